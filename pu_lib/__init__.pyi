@@ -1,0 +1,13 @@
+from .experiments.datasets import BENCHMARKS as BENCHMARKS
+from .experiments.datasets import load_benchmark as load_benchmark
+from .learn.ramp import RampClassifier as RampClassifier
+from .learn.ramp_cv import RampClassifierCV as RampClassifierCV
+from .theory.bounds import deviation_bound as deviation_bound
+from .theory.bounds import estimation_error_bound as estimation_error_bound
+from .theory.bounds import excess_risk_bound as excess_risk_bound
+from .theory.bounds import rademacher_complexity as rademacher_complexity
+from .theory.bounds import simplified_bound as simplified_bound
+from .theory.comparison import compare_bounds as compare_bounds
+from .theory.losses import LOSSES as LOSSES
+from .theory.risks import Risk as Risk
+from .theory.risks import estimate_risk as estimate_risk

@@ -1,0 +1,1 @@
+"""Staging, executing and rendering the book, and what its chapters draw with."""

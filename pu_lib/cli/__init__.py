@@ -1,0 +1,1 @@
+"""The `pu` command. Each subcommand imports what it needs when it runs."""

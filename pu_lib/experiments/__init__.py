@@ -1,0 +1,1 @@
+"""Data sets, sampling and the papers' experimental protocols."""

@@ -1,0 +1,43 @@
+"""The Gaussian empirical kernel map, φ(x)ⱼ = exp(−γ‖x − xⱼ‖²), over the training rows xⱼ."""
+
+import numpy as np
+import psutil
+
+MAX_ROWS = 20_000
+_MATRICES = 6  # n × n arrays alive at once in a search: distances, two maps, Gram, factor, a copy
+
+
+def check_size(n_rows: int) -> None:
+    """Refuse, before allocating anything, a map that cannot fit in memory."""
+    needed = _MATRICES * 8 * n_rows**2
+    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > psutil.virtual_memory().available):
+        raise ValueError(
+            f"The Gaussian kernel on {n_rows:,} rows needs about {needed / 1e9:,.1f} GB of memory; "
+            f"the limit is the free memory, and {MAX_ROWS:,} rows. "
+            'Use fewer rows, or kernel="linear", perhaps after sklearn\'s Nystroem.'
+        )
+
+
+def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """‖xᵢ − cⱼ‖². Unlike scikit-learn's, it keeps its digits on rows far from the origin."""
+    origin = centres.mean(axis=0)
+    X, centres = X - origin, centres - origin
+    distances = X @ (-2 * centres.T)
+    distances += np.einsum("ij,ij->i", X, X)[:, None]
+    distances += np.einsum("ij,ij->i", centres, centres)
+    return np.maximum(distances, 0, out=distances)
+
+
+def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
+    exponent = distances * -gamma
+    # The floor, e⁻¹⁰⁰, keeps products clear of subnormal numbers, which are very slow.
+    return np.exp(np.maximum(exponent, -100, out=exponent), out=exponent)
+
+
+def median_gamma(distances: np.ndarray) -> float:
+    """1 over the median squared distance between distinct rows."""
+    distinct = distances[distances > 1e-12 * distances.max()]
+    if not len(distinct):
+        return 1.0
+    distinct.partition(len(distinct) // 2)
+    return float(1 / distinct[len(distinct) // 2])

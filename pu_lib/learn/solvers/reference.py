@@ -1,0 +1,25 @@
+"""The convex step of CCCP in cvxpy: the short reference that the fast solver is tested against."""
+
+import cvxpy as cp
+import numpy as np
+
+from ...theory.risks import FoldedRisk
+from .cccp import Step
+
+
+def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
+    """State the problem once; each step only sets its two parameters."""
+    w, b = cp.Variable(features.shape[1]), cp.Variable()
+    tangent, penalty = cp.Parameter(len(features)), cp.Parameter(nonneg=True)
+    margins = cp.multiply(risk.sign, features @ w + b)
+    loss = risk.weight @ cp.pos(1 - margins) + tangent @ margins
+    problem = cp.Problem(cp.Minimize((loss + penalty * cp.sum_squares(w)) / 2))
+
+    def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
+        tangent.value, penalty.value = risk.weight * given_up, lam
+        problem.solve(solver=cp.CLARABEL)
+        if w.value is None or b.value is None:
+            raise ValueError(f"Clarabel failed ({problem.status}). Standardise the columns of X.")
+        return w.value, float(b.value), problem.status == cp.OPTIMAL
+
+    return step

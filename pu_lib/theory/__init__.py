@@ -1,0 +1,1 @@
+"""Losses, risk estimators and bounds: plain functions of arrays."""

@@ -1,0 +1,80 @@
+"""Which of PN, PU and NU learning has the tightest bound (Niu et al. 2016, §3.2 and §3.3)."""
+
+import math
+from dataclasses import dataclass
+
+from .bounds import sample_size_factor
+
+_TIE = 1 - 1e-12  # a bound must be below this share of PN's to count as tighter
+
+
+@dataclass(frozen=True)
+class BoundComparison:
+    """A comparison of upper bounds on the estimation error, not of the errors themselves.
+
+    Attributes
+    ----------
+    alpha_pu, alpha_nu : float
+        Eqs. 14 and 15. Below 1, that learner's bound is tighter than PN's.
+    alpha_star : float
+        The limit of ``alpha_pu`` as the unlabeled rows grow (Theorem 7).
+    best : {"pn", "pu", "nu"}
+        The tightest bound; "pn" on a tie.
+    bounds : dict
+        Each learner's bound, without the factor f(δ) that all three share.
+    challenger : {"pu", "nu"} or None
+        The one learner that enough unlabeled rows put ahead of PN, if either.
+    tipping_point : int or None
+        The fewest unlabeled rows, in all, with which the challenger is ahead.
+    collect : {"positive", "negative", "unlabeled"}
+        Unlabeled rows while they can still tip the comparison. Otherwise, the sample in which
+        one more row lowers the tightest bound most.
+    """
+
+    alpha_pu: float
+    alpha_nu: float
+    alpha_star: float
+    best: str
+    bounds: dict[str, float]
+    challenger: str | None
+    tipping_point: int | None
+    collect: str
+
+
+def compare_bounds(prior: float, n_p: float, n_n: float, n_u: float) -> BoundComparison:
+    """Compare the bounds of Corollary 5 for these sizes of the three samples.
+
+    Examples
+    --------
+    >>> comparison = compare_bounds(0.5, n_p=45, n_n=5, n_u=45)
+    >>> comparison.best, comparison.challenger, comparison.tipping_point
+    ('pn', 'pu', 46)
+    """
+    bounds = {risk: sample_size_factor(risk, prior, n_p, n_n, n_u) for risk in ("pn", "pu", "nu")}
+    if math.isinf(n_p) or math.isinf(n_n):
+        raise ValueError("n_p and n_n must be finite; only n_u may be infinite.")
+    positive, negative = prior / math.sqrt(n_p), (1 - prior) / math.sqrt(n_n)
+    unlabeled = 1 / math.sqrt(n_u)
+
+    # The challenger is ahead once 1/√n_u fits into the room that its labelled term leaves.
+    challenger = "pu" if positive < negative else "nu"
+    room = _TIE * bounds["pn"] - 2 * min(positive, negative)
+    tipping_point = math.floor(room**-2) + 1 if room > 0 else None
+    best = challenger if unlabeled < room else "pn"
+
+    with_one_more = {
+        "positive": sample_size_factor(best, prior, n_p + 1, n_n, n_u),
+        "negative": sample_size_factor(best, prior, n_p, n_n + 1, n_u),
+        "unlabeled": sample_size_factor(best, prior, n_p, n_n, n_u + 1),
+    }
+    can_tip = best == "pn" and tipping_point is not None
+    return BoundComparison(
+        alpha_pu=(positive + unlabeled) / negative,
+        alpha_nu=(negative + unlabeled) / positive,
+        alpha_star=positive / negative,
+        best=best,
+        bounds=bounds,
+        challenger=challenger if tipping_point else None,
+        tipping_point=tipping_point,
+        collect="unlabeled" if can_tip else min(with_one_more, key=with_one_more.__getitem__),
+    )
