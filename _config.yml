@@ -1,0 +1,54 @@
+title: Learning from Positives, Deciding by Metrics
+author: The pu_lib contributors
+copyright: "2027"
+only_build_toc_files: true
+
+execute:
+  execute_notebooks: "off"  # `pu book` has already run them with papermill
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+bibtex_bibfiles: [chapters/references.bib]
+
+sphinx:
+  config:
+    # Jupyter Book's own list, less the two extensions that load scripts from other sites.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx.ext.viewcode
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_proof
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    autodoc_inherit_docstrings: false
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    nitpick_ignore_regex: [["py:class", ".*"]]  # the types in docstrings are prose
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    myst_heading_anchors: 3
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    mathjax3_config:
+      tex: {packages: {"[-]": [noundefined]}}  # show a misspelt macro as an error
+      options: {enableMenu: false}
+    html_static_path: [chapters/_static]
+    html_css_files: [book.css]
+    html_favicon: chapters/_static/favicon.svg
+    html_context: {default_mode: light}
+    html_theme_options:
+      navbar_persistent: []
+      home_page_in_toc: true
+      search_bar_text: Search this book
+      use_download_button: true

@@ -11,3 +11,13 @@ from .theory.comparison import compare_bounds as compare_bounds
 from .theory.losses import LOSSES as LOSSES
 from .theory.risks import Risk as Risk
 from .theory.risks import estimate_risk as estimate_risk
+from .experiments.runner import reproduce as reproduce
+from .experiments.sampling import draw_samples as draw_samples
+from .experiments.store import load_results as load_results
+from .decide.metrics import Metric as Metric
+from .decide.rules import best_decision as best_decision
+from .decide.rules import expected_utility as expected_utility
+from .decide.rules import population_threshold as population_threshold
+from .learn.isotron import Isotron as Isotron
+from .learn.isotron import pav as pav
+from .learn.metric_classifier import MetricClassifier as MetricClassifier

@@ -1,27 +1,24 @@
 """The ramp-loss risk minimisers of Niu et al. (2016), as scikit-learn classifiers."""
 
 import warnings
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_consistent_length, column_or_1d, gen_batches
+from sklearn.utils import check_consistent_length, column_or_1d, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..theory.checks import check_choice, check_positive
+from ..theory.checks import check_choice, check_count, check_positive
 from ..theory.losses import zero_one
 from ..theory.risks import Risk
 from . import kernel_map
+from .base import BinaryClassifier, check_magnitude
 from .labels import Labels
 from .solvers.cccp import minimise
 
-MAX_VALUE = 1e50  # products of a few values must stay finite
 
-
-class RampModel(ClassifierMixin, BaseEstimator):
+class RampModel(BinaryClassifier):
     """What the two ramp classifiers share: checks, the final fit, and prediction."""
 
     risk: str
@@ -31,18 +28,12 @@ class RampModel(ClassifierMixin, BaseEstimator):
     pos_label: Any
     mix: float
     max_iter: int
+    gamma_: Any  # None for the linear model
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """The scores ⟨w, φ(x)⟩ + b. As in scikit-learn, above 0 predicts ``classes_[1]``."""
         check_is_fitted(self, "coef_")
-        X = _check_magnitude(validate_data(self, X, dtype=np.float64, reset=False))
-        if self.gamma_ is None:
-            return X @ self.coef_ + self.intercept_
-        scores = np.empty(len(X))
-        for batch in gen_batches(len(X), max(256, 2**16 // len(self.centres_))):
-            distances = kernel_map.squared_distances(X[batch], self.centres_)
-            scores[batch] = kernel_map.gaussian(distances, self.gamma_) @ self.coef_
-        return scores + self.intercept_
+        return self._scores(check_magnitude(validate_data(self, X, dtype=np.float64, reset=False)))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The positive side's label for rows predicted positive, and the other label otherwise."""
@@ -58,6 +49,18 @@ class RampModel(ClassifierMixin, BaseEstimator):
         scores, y = self._positive_scores(X), column_or_1d(y)
         check_consistent_length(scores, y)
         return 1 - float(self._risk_of(self.labels_.encode(y))(scores, zero_one))
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        """``decision_function`` for rows that are already checked."""
+        if self.gamma_ is None:
+            scores = X @ self.coef_
+        else:
+            scores = np.empty(len(X))
+            for batch in gen_batches(len(X), max(256, 2**16 // len(self.centres_))):
+                distances = kernel_map.squared_distances(X[batch], self.centres_)
+                scores[batch] = kernel_map.gaussian(distances, self.gamma_) @ self.coef_
+        scores += self.intercept_
+        return scores
 
     def _positive_scores(self, X: ArrayLike) -> np.ndarray:
         return self.decision_function(X) * (1 if self.labels_.positive_index else -1)
@@ -75,14 +78,13 @@ class RampModel(ClassifierMixin, BaseEstimator):
         vars(self).pop("coef_", None)  # a failed fit must not leave the last model half replaced
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         check_choice("solver", self.solver, ("fast", "cvxpy"))
-        if not (isinstance(self.max_iter, Integral) and self.max_iter >= 1):
-            raise ValueError(f"max_iter must be a whole number from 1, got {self.max_iter!r}.")
+        check_count("max_iter", self.max_iter)
         X, y = validate_data(self, X, y, dtype=np.float64)
         if self.kernel == "gaussian":
             kernel_map.check_size(len(X))
         self.labels_ = Labels.of(y, self.risk, self.pos_label)
         self.classes_ = self.labels_.classes
-        return _check_magnitude(X), self.labels_.encode(y)
+        return check_magnitude(X), self.labels_.encode(y)
 
     def _fit(self, X: np.ndarray, risk: Risk, lam: float, gamma: float | None) -> Self:
         self.gamma_ = None
@@ -108,17 +110,6 @@ class RampModel(ClassifierMixin, BaseEstimator):
             ConvergenceWarning,
             stacklevel=3,
         )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
-
-
-def _check_magnitude(X: np.ndarray) -> np.ndarray:
-    if max(X.max(), -X.min()) > MAX_VALUE:
-        raise ValueError(f"X has values larger than {MAX_VALUE:g}. Standardise its columns.")
-    return X
 
 
 class RampClassifier(RampModel):

@@ -13,7 +13,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import check_choice, check_fraction, check_positive
+from .checks import check_choice, check_count, check_fraction, check_positive
 from .risks import N, P, U, sample_weights
 
 _SUFFIX = {P: "p", N: "n", U: "u"}
@@ -122,7 +122,7 @@ def rademacher_complexity(
     """
     rng = np.random.default_rng(random_state)
     norms = []
-    for _ in range(int(check_positive("draws", draws))):
+    for _ in range(check_count("draws", draws)):
         rows = np.asarray(X(rng) if callable(X) else X, float)
         if rows.ndim != 2 or not rows.size or not np.isfinite(rows).all():
             raise ValueError("X must be a non-empty matrix without NaN or infinity.")

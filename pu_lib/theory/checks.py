@@ -1,7 +1,7 @@
 """Argument checks, worded the same way throughout the library."""
 
 from collections.abc import Collection
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -17,6 +17,13 @@ def check_positive(name: str, value: Any) -> float:
     if not (isinstance(value, Real) and 0 < float(value) < float("inf")):
         raise ValueError(f"{name} must be a positive, finite number, got {value!r}.")
     return float(value)
+
+
+def check_count(name: str, value: Any) -> int:
+    """Return ``value`` if it is a whole number from 1."""
+    if not (isinstance(value, Integral) and int(value) >= 1):
+        raise ValueError(f"{name} must be a whole number from 1, got {value!r}.")
+    return int(value)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:

@@ -75,8 +75,9 @@ def best_intercept(scores: np.ndarray, risk: FoldedRisk) -> float:
     pull = risk.sign * risk.weight
     slopes = np.concatenate([-pull, pull])[order].cumsum()
     kinks = kinks[order]
-    risks = (slopes[:-1] * (kinks[1:] - kinks[:-1])).cumsum()
-    return float(kinks[1 + np.argmax(risks <= risks.min() + 1e-12)])
+    risks = np.zeros(len(kinks))
+    (slopes[:-1] * (kinks[1:] - kinks[:-1])).cumsum(out=risks[1:])
+    return float(kinks[np.argmax(risks <= risks.min() + 1e-12)])
 
 
 def _iterate(

@@ -1,0 +1,44 @@
+"""Printing the single-page book to PDF with the system's Chromium or Chrome."""
+
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+_PREPARE = """async () => {
+    await MathJax.startup.promise;
+    document.querySelectorAll(".toggle-hidden").forEach(e => e.classList.remove("toggle-hidden"));
+    await document.fonts.ready;
+}"""
+
+
+def find_browser() -> str:
+    if not find_spec("playwright"):
+        raise ValueError('A PDF needs the pdf extra: pip install ".[pdf]" in the project.')
+    for name in filter(None, [os.environ.get("PU_BROWSER"), *_BROWSERS]):
+        if found := shutil.which(name):
+            return found
+    raise ValueError("A PDF needs Chromium or Chrome, on PATH or named by PU_BROWSER.")
+
+
+def print_book(single_page: Path, target: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    (document,) = (page for page in single_page.glob("*/*.html") if page.parent.name[0] != "_")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_browser()).new_page()
+        page.emulate_media(media="print")
+        page.goto(document.resolve().as_uri(), timeout=300_000)
+        page.evaluate(_PREPARE)
+        page.pdf(
+            path=target,
+            format="A4",
+            margin=dict.fromkeys(("top", "right", "bottom", "left"), "18mm"),  # type: ignore[arg-type]
+            print_background=True,
+            outline=True,
+            tagged=True,
+            display_header_footer=True,
+            header_template="<span></span>",
+            footer_template='<p class="pageNumber" style="font-size:8pt;margin:auto"></p>',
+        )

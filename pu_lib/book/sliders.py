@@ -1,0 +1,81 @@
+"""Figures that the reader moves, without a kernel.
+
+Every position of the sliders is computed in Python beforehand. The page holds one matplotlib
+drawing, and a few lines of script that swap in the outline of each curve.
+"""
+
+import hashlib
+import io
+import itertools
+import json
+from collections.abc import Callable, Sequence
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from IPython.display import HTML
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from .style import number
+
+
+def movable(
+    figure: Figure,
+    lines: Sequence[Line2D],
+    update: Callable[..., str],
+    sliders: dict[str, tuple[Sequence[Any], Any]],
+    *,
+    caption: str,
+    alt: str,
+) -> HTML:
+    """Show ``figure`` with one slider for each entry ``label: (values, initial value)``.
+
+    ``update`` takes a value of each slider, sets the data of ``lines``, and returns a sentence
+    to show below them. The axes' limits must be fixed, and the lines must have no markers.
+    """
+    grids = [list(values) for values, _ in sliders.values()]
+    initial = [value for _, value in sliders.values()]
+    sentence = update(*initial)
+    key = "movable-" + hashlib.sha256(caption.encode()).hexdigest()[:8]
+    for i, line in enumerate(lines):
+        line.set_gid(f"{key}-{i}")
+    figure.set_dpi(72)  # pixels are then the drawing's own units
+    drawing = io.StringIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
+    plt.close(figure)
+
+    outlines: dict[str, int] = {}  # frames share the curves that they have in common
+    frames = []
+    for position in itertools.product(*grids):
+        text = update(*position)
+        shapes = [outlines.setdefault(_outline(line, figure), len(outlines)) for line in lines]
+        frames.append([text, shapes])
+    shown = [[number(value) for value in grid] for grid in grids]
+    data = json.dumps({"values": shown, "outlines": list(outlines), "frames": frames})
+    controls = "".join(
+        f'<label><span>{escape(label)} = <output>{number(start)}</output></span><input type="range"'
+        f' max="{len(grid) - 1}" value="{grid.index(start)}" autocomplete="off"></label>'
+        for label, grid, start in zip(sliders, grids, initial, strict=True)
+    )
+    template = files(__package__).joinpath("sliders.html").read_text("utf-8")
+    parts = {
+        "KEY": key,
+        "ALT": escape(alt),
+        "CAPTION": escape(caption),
+        "SENTENCE": escape(sentence),
+        "CONTROLS": controls,
+        "DATA": data.replace("<", r"\u003c"),
+        "DRAWING": "<svg" + drawing.getvalue().partition("<svg")[2],
+    }
+    for name, part in parts.items():
+        template = template.replace(f"@{name}@", part)
+    return HTML(template)
+
+
+def _outline(line: Line2D, figure: Figure) -> str:
+    points = line.get_transform().transform(line.get_xydata())
+    points = np.clip(points[np.isfinite(points).all(axis=1)], -9999, 9999)
+    return "M" + " ".join(f"{x:.1f} {figure.bbox.height - y:.1f}" for x, y in points)

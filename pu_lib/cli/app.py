@@ -1,0 +1,16 @@
+"""The `pu` command and its subcommands."""
+
+import typer
+
+from . import book, plan, reproduce
+from .console import reporting_errors
+
+app = typer.Typer(
+    help="Positive-unlabeled learning: the book, its experiments, and tools for your own data.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in book.book, reproduce.reproduce, plan.plan:
+    app.command()(reporting_errors(command))

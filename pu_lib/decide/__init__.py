@@ -1,0 +1,1 @@
+"""Metrics that do not decompose over rows, and the decisions that optimise them."""

@@ -1,0 +1,20 @@
+"""What all of the library's classifiers share."""
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+
+MAX_VALUE = 1e50  # products of a few values must stay finite
+
+
+class BinaryClassifier(ClassifierMixin, BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def check_magnitude(X: np.ndarray) -> np.ndarray:
+    if X.max() > MAX_VALUE or X.min() < -MAX_VALUE:
+        raise ValueError(f"X has values larger than {MAX_VALUE:g}. Standardise its columns.")
+    return X

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.exceptions import ConvergenceWarning
+
+from pu_lib import BENCHMARKS, LOSSES, RampClassifier, Risk, draw_samples, load_benchmark
+from pu_lib.learn.solvers import cccp, fast
+from pu_lib.learn.solvers.reference import cvxpy_step
+
+
+@pytest.fixture
+def no_fallback(monkeypatch):
+    """So that agreement with cvxpy is the active-set method's own."""
+    monkeypatch.setattr(fast.FastStep, "_reference", None)
+
+
+def convex_objective(X, risk, given_up, lam, w, b):
+    z = risk.sign * (X @ w + b)
+    return (risk.weight @ (np.maximum(1 - z, 0) + given_up * z) + lam * w @ w) / 2
+
+
+@given(st.integers(0, 10**6), st.integers(3, 40), st.integers(1, 50), st.booleans())
+def test_a_step_is_exact_for_any_given_up_rows(seed, n, width, ties):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, width)).round(0 if ties else 9)
+    samples = np.r_[1, -1, 0, rng.integers(-1, 2, n - 3)]
+    risk = Risk.of("pnu", samples, rng.uniform(0.05, 0.95), rng.choice([-1, 0, 0.3, 1])).fold()
+    ours, reference = fast.FastStep(X, risk), cvxpy_step(X, risk)
+    ours._reference = None
+    for lam in 10 ** rng.uniform(-4, 1, 3):
+        problem = X, risk, rng.random(n) < 0.3, lam
+        *point, solved = ours(*problem[2:])
+        best = convex_objective(*problem, *reference(*problem[2:])[:2])
+        assert solved
+        assert convex_objective(*problem, *point) == pytest.approx(best, abs=1e-6)
+
+
+@pytest.mark.usefixtures("no_fallback")
+@pytest.mark.parametrize("prior", [0.05, 0.5, 0.8, 0.95])
+@pytest.mark.parametrize("risk", ["pn", "pu", "nu"])
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_the_solvers_agree_and_descend(kernel, risk, prior):
+    gaps = []
+    for seed, dataset in enumerate(["gaussians"] * 9 if kernel == "linear" else BENCHMARKS):
+        X, y = draw_samples(dataset, prior, 25, 5, 50, seed).training_set(risk)
+        fits = [
+            RampClassifier(risk, prior, 10.0 ** -(1 + seed % 5), kernel, solver=solver).fit(X, y)
+            for solver in ("fast", "cvxpy")
+        ]
+        assert all(fit.converged_ and (np.diff(fit.objective_path_) <= 0).all() for fit in fits)
+        gaps.append(fits[0].objective_ - fits[1].objective_)
+    assert np.mean(gaps) < 1e-4
+    assert np.median(np.abs(gaps)) < 1e-6
+
+
+@pytest.mark.parametrize("prior", [0.05, 0.5, 0.95])
+def test_never_worse_than_cccp_from_zero(prior):
+    gains = []
+    for seed in range(15):
+        X, y = draw_samples("gaussians", prior, 45, 5, 100, seed).training_set("pu")
+        risk = Risk.of("pu", y, prior).fold()
+        plain = cccp._iterate(X, risk, 1e-3, cvxpy_step(X, risk), np.zeros(len(y), bool), 100)
+        gains.append(plain.objectives[-1] - RampClassifier("pu", prior).fit(X, y).objective_)
+    assert min(gains) > -1e-5
+    assert np.mean(gains) > (0.02 if prior == 0.95 else 0)
+
+
+@pytest.mark.usefixtures("no_fallback")
+@pytest.mark.parametrize("prior", [0.2, 0.95])
+def test_long_problems_are_solved_exactly_on_the_rows_near_their_kinks(prior):
+    X, y = draw_samples("gaussians", prior, 1000, 5, 9000).training_set("pu")
+    risk, rows = Risk.of("pu", y, prior).fold(), np.zeros(len(y), bool)
+    screened, whole = fast.FastStep(X, risk), fast.FastStep(X, risk)
+    whole.fewest_near = len(y)
+    for _ in range(4):
+        w, b, _ = whole(rows, 1e-3)
+        assert np.hstack(screened(rows, 1e-3)[:2]) == pytest.approx(np.r_[w, b], abs=1e-5)
+        rows = cccp.given_up(risk.sign * (X @ w + b))
+
+
+def test_wildly_scaled_columns_still_reach_the_minimum():
+    X, y = load_benchmark("german")
+    X, y = X[:150] * 10.0 ** (np.arange(20) % 6 - 2), y[:150]
+    ours, theirs = (RampClassifier("pn", 0.3, 1e-5, solver=s).fit(X, y) for s in ("fast", "cvxpy"))
+    assert ours.objective_ == pytest.approx(theirs.objective_, abs=1e-4)
+
+
+def test_a_free_intercept_is_put_in_the_middle():
+    fit = RampClassifier("pn", 0.5, lam=10).fit([[0.0], [4.0]], [0, 1])
+    assert fit.decision_function([[2.0]]) == pytest.approx([0], abs=1e-6)
+
+
+@given(st.lists(st.floats(-4, 4), min_size=4, max_size=12), st.floats(0.05, 0.95))
+def test_best_intercept_beats_a_fine_grid(scores, prior):
+    scores = np.array(scores)
+    risk = Risk.of("pu", np.arange(len(scores)) % 2, prior).fold()
+    grid = risk(scores + np.linspace(-6, 6, 1201)[:, None], LOSSES["ramp"])
+    assert risk(scores + cccp.best_intercept(scores, risk), LOSSES["ramp"]) <= grid.min() + 1e-9
+
+
+def test_running_out_of_steps_is_reported():
+    X, y = draw_samples("gaussians", 0.5, 45, 5, 400).training_set("pu")
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        fit = RampClassifier(prior=0.5, max_iter=1).fit(X, y)
+    assert not fit.converged_

@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from pu_lib import compare_bounds, deviation_bound, rademacher_complexity
+
+sizes = st.integers(1, 2000)
+
+
+@given(st.integers(1, 99), sizes, sizes)
+def test_the_tipping_point_is_the_first_size_that_wins(percent, n_p, n_n):
+    plan = compare_bounds(percent / 100, n_p, n_n, 1)
+    assume(plan.tipping_point and plan.tipping_point < 1e9)
+    assert compare_bounds(percent / 100, n_p, n_n, plan.tipping_point).best == plan.challenger
+    assert compare_bounds(percent / 100, n_p, n_n, plan.tipping_point - 1).best == "pn"
+
+
+@pytest.mark.parametrize(
+    ("design", "best", "collect"),
+    [
+        ((0.5, 45, 5, 45), "pn", "unlabeled"),
+        ((0.5, 45, 5, 46), "pu", "positive"),
+        ((0.1, 500, 5, 46), "pu", "unlabeled"),
+        ((0.5, 5, 45, 999), "nu", "negative"),
+        ((0.25, 10, 90, 5), "pn", "positive"),
+    ],
+)
+def test_what_to_collect(design, best, collect):
+    plan = compare_bounds(*design)
+    assert (plan.best, plan.collect) == (best, collect)
+
+
+def test_bad_input():
+    with pytest.raises(ValueError, match="n_n must be at least 1"):
+        compare_bounds(0.5, 4, 0, 4)
+    with pytest.raises(ValueError, match="n_u must be at least 1"):
+        compare_bounds(0.5, 4, 4, float("nan"))
+    with pytest.raises(ValueError, match="must be finite"):
+        compare_bounds(0.5, float("inf"), 4, 4)
+    with pytest.raises(ValueError, match=r"rademacher\['u'\]"):
+        deviation_bound("pu", 0.5, n_p=4, n_u=4, rademacher={"p": 0.1})
+    with pytest.raises(ValueError, match="NaN"):
+        rademacher_complexity([[float("nan")]])
