@@ -21,3 +21,12 @@ from .decide.rules import population_threshold as population_threshold
 from .learn.isotron import Isotron as Isotron
 from .learn.isotron import pav as pav
 from .learn.metric_classifier import MetricClassifier as MetricClassifier
+from .learn.elkan_noto import ElkanNotoClassifier as ElkanNotoClassifier
+from .learn.pu_classifier import PUClassifier as PUClassifier
+from .learn.pu_classifier import WeakEvidenceWarning as WeakEvidenceWarning
+from .learn.pu_classifier import estimate_prior as estimate_prior
+from .learn.scoring import pu_score as pu_score
+from .learn.scoring import pu_scorer as pu_scorer
+from .learn.successors import ConvexPUClassifier as ConvexPUClassifier
+from .learn.successors import NonNegativePUClassifier as NonNegativePUClassifier
+from .learn.shortlisting import shortlist as shortlist

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import book, plan, reproduce
+from . import book, plan, reproduce, shortlist
 from .console import reporting_errors
 
 app = typer.Typer(
@@ -12,5 +12,5 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in book.book, reproduce.reproduce, plan.plan:
+for command in book.book, reproduce.reproduce, plan.plan, shortlist.predict, shortlist.decide:
     app.command()(reporting_errors(command))

@@ -15,11 +15,12 @@ _DEAD = 1e-30  # a node whose integrand is below this is dropped for good
 
 
 def applies(metric: Metric) -> bool:
-    """The denominator must be positive once a row is selected, and never fall as rows are."""
+    """The denominator must never fall as rows are selected, or turn out positive."""
     if metric.fraction is None:
         return False
     constant, of_u, of_v, of_p = metric.fraction[1]
-    return bool(min(of_v, of_p, of_u + of_v, of_u + of_p) >= 0 and constant + of_v > 0)
+    rising = min(of_v, of_p, of_u + of_v, of_u + of_p) >= 0
+    return bool(rising and (constant + of_v > 0 or not (of_u or metric.fraction[0, 3])))
 
 
 def expected_utility(eta: np.ndarray, metric: Metric) -> np.ndarray:
@@ -30,7 +31,7 @@ def expected_utility(eta: np.ndarray, metric: Metric) -> np.ndarray:
     # If B does not depend on them either, they enter through their mean.
     offset = top[3] / bottom[3] if bottom[3] else 0.0
     top = top - offset * bottom
-    smallest = n * bottom[0] or bottom[2]
+    smallest = n * bottom[0] or bottom[2] or bottom[3]
     t, weight = _nodes(smallest, n * np.abs(bottom).sum())
 
     # B = n·b₁ + b₃·k + (b₂ + b₄)·(positives inside) + b₄·(positives outside)
@@ -41,6 +42,8 @@ def expected_utility(eta: np.ndarray, metric: Metric) -> np.ndarray:
     if not bottom[0]:  # with nothing selected, B is 0 when there is no positive
         with np.errstate(divide="ignore"):
             none = np.exp(np.log1p(-eta).sum()) if eta.sum() < 50 else 0.0
+        if not bottom[2]:  # and, as for recall, with anything selected
+            utility[1:] += none * metric.at_zero
         utility[0] = none * metric.at_zero + (1 - none) * metric.of_counts(0, 0, 1, 0)
     return utility
 

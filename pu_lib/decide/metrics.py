@@ -100,6 +100,11 @@ class Metric:
         return cls.linear_fractional((0, 1, 0, 0), (alpha, 0, 1, 0), at_zero, "precision")
 
     @classmethod
+    def recall(cls, at_zero: float = 1.0) -> Self:
+        """u / p. With nothing positive it scores ``at_zero``."""
+        return cls.linear_fractional((0, 1, 0, 0), (0, 0, 0, 1), at_zero, "recall")
+
+    @classmethod
     def am(cls, at_zero: float = 1.0) -> Self:
         """(TPR + TNR)/2: balanced accuracy, and the AUC of a single threshold.
 
@@ -133,6 +138,7 @@ NAMED: dict[str, Callable[[], Metric]] = {
     "gmean": Metric.gmean,
     "jaccard": Metric.jaccard,
     "precision": Metric.precision,
+    "recall": Metric.recall,
 }
 MetricLike = str | Metric | Callable[..., Any]
 

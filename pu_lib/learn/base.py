@@ -15,6 +15,6 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 
 
 def check_magnitude(X: np.ndarray) -> np.ndarray:
-    if X.max() > MAX_VALUE or X.min() < -MAX_VALUE:
+    if np.fmax.reduce(X, None) > MAX_VALUE or np.fmin.reduce(X, None) < -MAX_VALUE:
         raise ValueError(f"X has values larger than {MAX_VALUE:g}. Standardise its columns.")
     return X

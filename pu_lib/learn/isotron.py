@@ -122,20 +122,24 @@ class Isotron(BinaryClassifier):
             self.n_iter_ = self.best_iter_ = self.max_iter
         else:
             self.coef_ = self._best_iterate(check_magnitude(rows), target)
-            self.link_ = _isotonic_fit(rows @ self.coef_, target)[0]
+            self.link_ = _isotonic_fit(self._scores(rows), target)[0]
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The probability of each of ``classes_``."""
         check_is_fitted(self, "link_")
         rows = check_magnitude(validate_data(self, X, dtype=np.float64, reset=False))
-        positive = self.link_(rows @ self.coef_)
+        positive = self.link_(self._scores(rows))
         return np.column_stack([1 - positive, positive])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The likelier class."""
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        """X @ w, but rounded the same way in any batch, since the link can be very steep."""
+        return np.einsum("ij,j->i", np.ascontiguousarray(X), self.coef_)
 
     def _best_iterate(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         scaler = StandardScaler().fit(X)

@@ -26,7 +26,8 @@ class Labels:
             values = np.unique(y)
         except TypeError:
             raise ValueError("y mixes text with numbers or missing values.") from None
-        found = values.tolist()
+        if not (found := values.tolist()):
+            raise ValueError("y is empty.")
         if risk == "pnu":
             if not set(found) <= {P, N, U} or pos_label not in (None, P):
                 raise ValueError(

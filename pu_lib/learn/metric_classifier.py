@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, assert_all_finite, column_or_1d, get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,6 +15,8 @@ from ..decide.rules import best_decision, population_threshold
 from ..theory.checks import check_choice
 from .base import BinaryClassifier
 from .labels import Labels
+from .pu_model import PUModel
+from .scoring import last_step
 
 
 class MetricClassifier(MetaEstimatorMixin, BinaryClassifier):
@@ -72,7 +73,7 @@ class MetricClassifier(MetaEstimatorMixin, BinaryClassifier):
             raise ValueError(f"{type(self.estimator).__name__} has no predict_proba.")
         labels = column_or_1d(y, warn=True)
         assert_all_finite(labels, input_name="y")
-        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        last = last_step(self.estimator)
         pos_label = getattr(last, "pos_label", None) if self.pos_label is None else self.pos_label
         self.labels_ = Labels.of(labels, "pn", pos_label)
         self.classes_ = self.labels_.classes
@@ -100,21 +101,17 @@ class MetricClassifier(MetaEstimatorMixin, BinaryClassifier):
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """The metric of ``predict(X)`` against the true labels ``y``."""
-        if hasattr(self._last_step(), "training_proba_"):
+        if isinstance(last_step(self.estimator), PUModel):
             raise ValueError("Unlabeled rows are not negatives: score a PU model with pu_scorer.")
         predicted, truth = (self.labels_.encode(column_or_1d(v)) for v in (self.predict(X), y))
         (tp, fn), (fp, tn) = confusion_matrix(truth, predicted, labels=[1, -1])
         return float(as_metric(self.metric).of_counts(tp, fp, fn, tn))
 
-    def _last_step(self) -> Any:
-        check_is_fitted(self, "estimator_")
-        return self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else self.estimator_
-
     def _evidence(self, X: ArrayLike, y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """The probabilities to choose the threshold on, and their labels if those are held out."""
         column, sides = self.labels_.positive_index, self.labels_.encode(y)
-        if hasattr(self._last_step(), "training_proba_"):
-            return self._last_step().training_proba_[sides < 0, column], None
+        if isinstance(last := last_step(self.estimator_), PUModel):
+            return last.training_proba_[sides < 0, column], None
         if self.cv is None:
             return self.predict_proba(X)[:, column], None
         folds = self.cv

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...theory.checks import check_choice
 from ...theory.losses import ramp
 from ...theory.risks import FoldedRisk
 
@@ -101,7 +102,7 @@ def _iterate(
 
 def _step(solver: str, features: np.ndarray, risk: FoldedRisk) -> Step:
     """Each solver is slow to import, so only the one in use is loaded."""
-    if solver == "cvxpy":
+    if check_choice("solver", solver, ("fast", "cvxpy")) == "cvxpy":
         from .reference import cvxpy_step
 
         return cvxpy_step(features, risk)

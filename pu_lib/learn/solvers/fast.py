@@ -10,10 +10,14 @@ from scipy.sparse import csr_array
 from ...theory.risks import FoldedRisk
 from .active_set import State, descend, duality_gap, unpinned
 
-_JITTER = 1e-8  # targets differ by this much, so that rows never reach their kinks together
 _GAP = 1e-7  # the duality gap to accept, as a share of the loss's total weight
 
 Point = tuple[np.ndarray, float]  # w and b
+
+
+def jittered(target: np.ndarray) -> np.ndarray:
+    """Make the targets differ by a hair, so that rows never reach their kinks together."""
+    return target + 1e-8 * (np.arange(len(target)) * 0.6180339887 % 1 - 0.5)
 
 
 class Problem(NamedTuple):
@@ -65,7 +69,7 @@ class FastStep:
         n, width = features.shape
         self.features, self.risk = np.ascontiguousarray(features), risk
         self.gram = features @ features.T if width >= n else None
-        self.target = risk.sign + _JITTER * (np.arange(n) * 0.6180339887 % 1 - 0.5)
+        self.target = jittered(risk.sign)
         self.positive = risk.sign > 0
         self.state = unpinned(np.zeros(min(n, width)), np.zeros(n), 0.0)
         self.fewest_near = 20 * width + 500

@@ -1,5 +1,7 @@
 """The convex step of CCCP in cvxpy: the short reference that the fast solver is tested against."""
 
+import warnings
+
 import cvxpy as cp
 import numpy as np
 
@@ -17,7 +19,8 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
 
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
         tangent.value, penalty.value = risk.weight * given_up, lam
-        problem.solve(solver=cp.CLARABEL)
+        with warnings.catch_warnings(action="ignore"):  # the status below says it all
+            problem.solve(solver=cp.CLARABEL)
         if w.value is None or b.value is None:
             raise ValueError(f"Clarabel failed ({problem.status}). Standardise the columns of X.")
         return w.value, float(b.value), problem.status == cp.OPTIMAL

@@ -1,0 +1,75 @@
+"""What `pu predict` says about a shortlist: a few sentences, or one self-contained page."""
+
+import io
+from importlib.resources import files
+
+import numpy as np
+
+from ..decide.rules import expected_utility
+from ..learn.shortlisting import Shortlist
+
+
+def findings(result: Shortlist) -> list[str]:
+    model, n, (hidden, low, high) = result.model, result.unlabeled.sum(), result.hidden
+    estimate = f"{hidden:,.0f} (90% interval {low:,.0f} to {high:,.0f})"
+    if model.prior is None:
+        first = f"about {estimate}, a prior of {model.prior_:.3g}"
+    else:
+        first = f"{n * model.prior_:,.0f} by the given prior; the data suggest {estimate}"
+    lines = [f"Hidden positives among {n:,} unlabeled rows: {first}."]
+    lines.append(f"Shortlist: {result.k:,} rows, for an expected {result.metric} of {result.utility:.3f}.")
+    if result.k:
+        precision, recall, f1 = map(result.expected, ("precision", "recall", "f1"))
+        lines.append(f"Expected precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}.")
+    return [*lines, "All of this assumes that the known positives are typical of the hidden ones."]
+
+
+def page(result: Shortlist, name: str, sentences: list[str], notes: list[str]) -> str:
+    import jinja2
+
+    estimate, n = result.model.prior_estimate_, result.unlabeled.sum()
+    priors = sorted({*np.linspace(estimate.low, estimate.high, 5), result.model.prior_})
+    cases = [
+        {"prior": prior, "hidden": prior * n, "decision": result.under(prior)} for prior in priors
+    ]
+    source = files(__package__).joinpath("report.html").read_text("utf-8")
+    return jinja2.Template(source, autoescape=True).render(
+        name=name, findings=sentences, notes=notes, result=result, cases=cases, plots=_plots(result)
+    )
+
+
+def _plots(result: Shortlist) -> list[str]:
+    """As SVG, which holds none of the user's text."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    from ..book.palette import BLACK, GREY, GUIDE, ORANGE
+
+    model, eta = result.model, result.probability[result.unlabeled]
+    known = model.training_proba_[result.selected & ~result.unlabeled, model.labels_.positive_index]
+    figures = [Figure((7, 2.8), layout="constrained") for _ in range(2)]
+    scores, curve = (figure.subplots() for figure in figures)
+    for values, label, look in (
+        (eta, "unlabeled rows", {"color": GREY, "alpha": 0.6}),
+        (known, "known positives, scored unseen", {"color": ORANGE, "histtype": "step", "lw": 2}),
+    ):
+        shares = np.full(len(values), 1 / len(values))
+        scores.hist(values, np.linspace(0, 1, 26), weights=shares, label=label, **look)
+    if result.k:
+        scores.axvline(eta[result.selected[result.unlabeled]].min(), label="the cut", **GUIDE)
+    scores.set(xlabel="probability of being positive", ylabel="share of the rows")
+    scores.legend(frameon=False)
+
+    utility = expected_utility(eta, result.metric, result.method)
+    lengths = np.unique(np.linspace(0, min(len(eta), 4 * result.k + 20), 500).astype(int))
+    curve.plot(lengths, utility[lengths], color=BLACK)
+    curve.plot(result.k, result.utility, "o", color=ORANGE)
+    curve.set(xlabel="rows on the shortlist", ylabel="expected metric")
+
+    drawings = []
+    for figure in figures:
+        figure.axes[0].spines[["top", "right"]].set_visible(False)
+        with matplotlib.rc_context({"svg.hashsalt": "pu"}), io.StringIO() as file:
+            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+            drawings.append("<svg" + file.getvalue().partition("<svg")[2])
+    return drawings

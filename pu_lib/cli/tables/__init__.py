@@ -1,0 +1,1 @@
+"""Reading users' tables, making sense of their cells, and writing them back unchanged."""
