@@ -17,4 +17,6 @@ settings.load_profile("quick")
 @pytest.fixture
 def pu():
     """Run the command in this process."""
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return lambda *arguments: CliRunner().invoke(
+        app, list(map(str, arguments)), catch_exceptions=False
+    )

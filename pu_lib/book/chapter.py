@@ -63,7 +63,7 @@ class Chapter:
         """Today's prose around the executed outputs, with the parameters and numbers filled in."""
         page = self.with_values(values)
         ran = [c for c in code_cells(executed) if "injected-parameters" not in c.metadata.tags]
-        quotes = {}
+        quotes: dict[str, str] = {}
         for cell, done in zip(code_cells(page), ran, strict=True):
             cell.execution_count = done.execution_count
             cell.outputs = [out for out in done.outputs if QUOTES not in out.get("data", ())]

@@ -43,7 +43,9 @@ def plain(page: NotebookNode, names: dict[str, str]) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-            cell.metadata = {"tags": [t for t in cell.metadata.get("tags", ()) if t == "parameters"]}
+            cell.metadata = {
+                "tags": [t for t in cell.metadata.get("tags", ()) if t == "parameters"]
+            }
         else:
             cell.source = _plain_text(cell.source, names)
     return notebook

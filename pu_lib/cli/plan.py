@@ -35,7 +35,9 @@ def plan(
 
 def _describe(comparison: "BoundComparison", unlabeled: int) -> str:
     alphas = {"pn": "", "pu": f"{comparison.alpha_pu:.4f}", "nu": f"{comparison.alpha_nu:.4f}"}
-    table = [f"  {k.upper()}  {v:8.4f}  {alphas[k]:>8}".rstrip() for k, v in comparison.bounds.items()]
+    table = [
+        f"  {k.upper()}  {v:8.4f}  {alphas[k]:>8}".rstrip() for k, v in comparison.bounds.items()
+    ]
     challenger, needed = (comparison.challenger or "").upper(), comparison.tipping_point
     if needed is None:
         outlook = "No number of unlabeled rows would put PU or NU ahead of PN."

@@ -9,7 +9,6 @@ import typer
 from .console import say
 
 if TYPE_CHECKING:
-
     from .tables.values import Cells
 
 File = Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV, TSV, xlsx or Parquet file.")]
@@ -20,7 +19,8 @@ MetricName = Annotated[
 ]
 Method = Annotated[str, typer.Option(help="exact, second-order or first-order.")]
 Out = Annotated[
-    Path | None, typer.Option(help="A .csv, .tsv, .xlsx or .parquet file. Default: standard output.")
+    Path | None,
+    typer.Option(help="A .csv, .tsv, .xlsx or .parquet file. Default: standard output."),
 ]
 Prefix = Annotated[str, typer.Option(help="Text to put before the new columns' names.")]
 Header = Annotated[bool, typer.Option(help="Without a header, columns are named 1, 2, 3, ...")]
@@ -35,7 +35,8 @@ def predict(
     positive: Positive = None,
     negative: Negative = None,
     prior: Annotated[
-        float | None, typer.Option(help="The share of positives among the unlabeled rows, if known.")
+        float | None,
+        typer.Option(help="The share of positives among the unlabeled rows, if known."),
     ] = None,
     metric: MetricName = "f1",
     method: Method = "exact",
@@ -65,7 +66,9 @@ def predict(
     labelled, negatives, reading = cells.labels(unused[0], positive, negative)
     for kind, rows in ("known positives", labelled), ("unlabeled rows", ~labelled & ~negatives):
         if rows.sum() < 2:
-            raise ValueError(f"{table}, column {label!r}: at least two {kind} are needed. {reading}")
+            raise ValueError(
+                f"{table}, column {label!r}: at least two {kind} are needed. {reading}"
+            )
     columns = [j for j in range(len(cells.table.names)) if j not in unused]
     X, left_out = features(cells, columns, labelled)
     notes = [*cells.table.notes, reading, f"Learning from {X.shape[1]} columns."]
@@ -77,11 +80,15 @@ def predict(
     from ..learn.shortlisting import shortlist
     from . import summary
 
-    with warnings.catch_warnings(record=True, action="always", category=WeakEvidenceWarning) as caught:
+    with warnings.catch_warnings(
+        record=True, action="always", category=WeakEvidenceWarning
+    ) as caught:
         result = shortlist(
             X, labelled, prior, metric, method=method, known_negative=negatives, random_state=seed
         )
-    findings = summary.findings(result) + [f"Warning: {warning.message}" for warning in caught or ()]
+    findings = summary.findings(result) + [
+        f"Warning: {warning.message}" for warning in caught or ()
+    ]
     page = report and summary.page(result, table.name, findings, notes)
     added = result.probability.round(9), result.selected.astype(int)
     write_table(cells.table, dict(zip(names, added, strict=True)), out)

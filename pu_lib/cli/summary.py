@@ -17,7 +17,9 @@ def findings(result: Shortlist) -> list[str]:
     else:
         first = f"{n * model.prior_:,.0f} by the given prior; the data suggest {estimate}"
     lines = [f"Hidden positives among {n:,} unlabeled rows: {first}."]
-    lines.append(f"Shortlist: {result.k:,} rows, for an expected {result.metric} of {result.utility:.3f}.")
+    lines.append(
+        f"Shortlist: {result.k:,} rows, for an expected {result.metric} of {result.utility:.3f}."
+    )
     if result.k:
         precision, recall, f1 = map(result.expected, ("precision", "recall", "f1"))
         lines.append(f"Expected precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}.")
@@ -49,12 +51,12 @@ def _plots(result: Shortlist) -> list[str]:
     known = model.training_proba_[result.selected & ~result.unlabeled, model.labels_.positive_index]
     figures = [Figure((7, 2.8), layout="constrained") for _ in range(2)]
     scores, curve = (figure.subplots() for figure in figures)
-    for values, label, look in (
-        (eta, "unlabeled rows", {"color": GREY, "alpha": 0.6}),
-        (known, "known positives, scored unseen", {"color": ORANGE, "histtype": "step", "lw": 2}),
-    ):
-        shares = np.full(len(values), 1 / len(values))
-        scores.hist(values, np.linspace(0, 1, 26), weights=shares, label=label, **look)
+    bins = np.linspace(0, 1, 26).tolist()
+    first, second = (np.full(len(values), 1 / len(values)) for values in (eta, known))
+    scores.hist(eta, bins, weights=first, label="unlabeled rows", color=GREY, alpha=0.6)
+    scores.hist(
+        known, bins, weights=second, label="known positives", color=ORANGE, histtype="step"
+    )
     if result.k:
         scores.axvline(eta[result.selected[result.unlabeled]].min(), label="the cut", **GUIDE)
     scores.set(xlabel="probability of being positive", ylabel="share of the rows")
@@ -70,6 +72,8 @@ def _plots(result: Shortlist) -> list[str]:
     for figure in figures:
         figure.axes[0].spines[["top", "right"]].set_visible(False)
         with matplotlib.rc_context({"svg.hashsalt": "pu"}), io.StringIO() as file:
-            figure.savefig(file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+            figure.savefig(
+                file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+            )
             drawings.append("<svg" + file.getvalue().partition("<svg")[2])
     return drawings

@@ -68,10 +68,16 @@ class Metric:
     ) -> Self:
         """(a₁ + a₂u + a₃v + a₄p) / (b₁ + b₂u + b₃v + b₄p), from the four a's and the four b's."""
         if len(numerator) != 4 or len(denominator) != 4:
-            raise ValueError("Give four coefficients each: the constant's, and those of u, v and p.")
+            raise ValueError(
+                "Give four coefficients each: the constant's, and those of u, v and p."
+            )
         fraction = np.array([numerator, denominator], float)
         top, bottom = cells = fraction @ CORNERS.T
-        if not (np.isfinite(cells).all() and bottom.any()) or any(bottom < 0) or any(top[bottom == 0]):
+        if (
+            not (np.isfinite(cells).all() and bottom.any())
+            or any(bottom < 0)
+            or any(top[bottom == 0])
+        ):
             raise ValueError("The denominator must be positive wherever the numerator is not 0.")
         constants = partial(_fraction_constants, fraction, at_zero)
         return cls(name, partial(_fraction, cells, at_zero), at_zero, fraction, constants)
@@ -87,7 +93,9 @@ class Metric:
         if not 1e-7 <= check_positive("beta", beta) <= 1e7:
             raise ValueError(f"beta must lie between 1e-7 and 1e7, got {beta!r}.")
         square = float(beta) ** 2
-        return cls.linear_fractional((0, 1 + square, 0, 0), (0, 0, 1, square), at_zero, f"f{beta:g}")
+        return cls.linear_fractional(
+            (0, 1 + square, 0, 0), (0, 0, 1, square), at_zero, f"f{beta:g}"
+        )
 
     @classmethod
     def jaccard(cls, at_zero: float = 1.0) -> Self:
@@ -177,7 +185,9 @@ def _fraction_constants(fraction: np.ndarray, at_zero: float, p: float) -> tuple
     if least == 0:
         return None
     values = np.divide(top, bottom, out=np.full(4, float(at_zero)), where=bottom > 0)
-    return tuple((np.abs(fraction[0, 1:] - np.outer(values, fraction[1, 1:])).max(0) / least).tolist())
+    return tuple(
+        (np.abs(fraction[0, 1:] - np.outer(values, fraction[1, 1:])).max(0) / least).tolist()
+    )
 
 
 def _rates(at_zero: float, *cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

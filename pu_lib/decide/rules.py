@@ -31,7 +31,9 @@ class Threshold:
     utility: float
 
 
-def expected_utility(eta: ArrayLike, metric: MetricLike = "f1", method: str = "exact") -> np.ndarray:
+def expected_utility(
+    eta: ArrayLike, metric: MetricLike = "f1", method: str = "exact"
+) -> np.ndarray:
     """The expected test utility of selecting the k likeliest rows, for k = 0..n.
 
     Parameters
@@ -129,7 +131,10 @@ def _monotone(metric: MetricLike) -> Metric:
         return as_metric(metric)
     metric = as_metric(metric)
     tp, fp, fn, tn = _confusion_matrices()
-    before, after = metric.of_counts(tp, fp + 1, fn + 1, tn), metric.of_counts(tp + 1, fp, fn, tn + 1)
+    before, after = (
+        metric.of_counts(tp, fp + 1, fn + 1, tn),
+        metric.of_counts(tp + 1, fp, fn, tn + 1),
+    )
     if np.any(after < before - 1e-7 * np.abs(before).max()):
         raise ValueError(
             f"The metric {metric.name} is not monotone: it can fall as the true-positive share u "

@@ -1,4 +1,4 @@
-"""The nine benchmark sets of Niu et al. (2016), Table 2. Their sources are in data/README.md."""
+"""The benchmark sets of Niu et al. (2016), and one real PU table. See data/README.md."""
 
 import numpy as np
 
@@ -16,6 +16,8 @@ BENCHMARKS = (
     "spambase",
     "coil2",
 )
+
+BRADYPUS = DATA / "bradypus.csv"  # sightings of a sloth, and random background sites
 
 
 def load_benchmark(name: str) -> tuple[np.ndarray, np.ndarray]:

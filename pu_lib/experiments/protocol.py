@@ -14,8 +14,8 @@ from ..learn import kernel_map
 from ..learn.ramp import RampClassifier, RampModel
 from ..learn.ramp_cv import RampClassifierCV
 from ..theory.checks import check_choice
-from . import sampling
 from .datasets import BENCHMARKS
+from .sampling import BENCHMARK_TEST_ROWS, GAUSSIAN_TEST_ROWS, GAUSSIANS, Samples, draw_samples
 
 REVISION = 1  # raise it whenever a change to the code changes the rows
 RISKS = ("pn", "pu", "nu")
@@ -37,8 +37,8 @@ class Draw(NamedTuple):
     n_u: int
     sampling: int
 
-    def samples(self) -> sampling.Samples:
-        return sampling.draw_samples(*self[:-1], random_state=self.seed())
+    def samples(self) -> Samples:
+        return draw_samples(*self[:-1], random_state=self.seed())
 
     def seed(self) -> int:
         """It depends only on what the draw is, never on when or where it runs."""
@@ -68,7 +68,9 @@ class Figure:
     n_n: int
     points: tuple[tuple[float, int], ...]  # (prior, n_u)
 
-    def draws(self, datasets: Sequence[str] | None = None, samplings: int = SAMPLINGS) -> list[Draw]:
+    def draws(
+        self, datasets: Sequence[str] | None = None, samplings: int = SAMPLINGS
+    ) -> list[Draw]:
         chosen = [name for name in self.datasets if datasets is None or name in datasets]
         return [
             Draw(dataset, prior, self.n_p, self.n_n, n_u, i)
@@ -78,10 +80,10 @@ class Figure:
     def settings(self) -> dict[str, Any]:
         """Everything but the draw itself that decides a row."""
         common = {"revision": REVISION, "n_p": self.n_p, "n_n": self.n_n}
-        if self.datasets == (sampling.GAUSSIANS,):
-            return common | {"lam": LINEAR_LAM, "test_rows": sampling.GAUSSIAN_TEST_ROWS}
+        if self.datasets == (GAUSSIANS,):
+            return common | {"lam": LINEAR_LAM, "test_rows": GAUSSIAN_TEST_ROWS}
         grid = {"lams": list(LAMS), "relative_widths": list(WIDTHS), "folds": FOLDS}
-        return common | grid | {"test_rows": sampling.BENCHMARK_TEST_ROWS}
+        return common | grid | {"test_rows": BENCHMARK_TEST_ROWS}
 
 
 def _by_size(*sizes: int) -> tuple[tuple[float, int], ...]:
@@ -94,7 +96,7 @@ def _by_prior(n_u: int) -> tuple[tuple[float, int], ...]:
 
 FIGURES = {
     "figure1": Figure(
-        (sampling.GAUSSIANS,),
+        (GAUSSIANS,),
         45,
         5,
         _by_size(5, 10, 15, 20, 30, 45, 60, 80, 125, 150, 175, 200) + _by_prior(100),
@@ -115,9 +117,9 @@ def run_draw(draw: Draw, solver: str = "fast") -> list[Row]:
         for risk in RISKS:
             X, y = samples.training_set(risk)
             model: RampModel
-            if draw.dataset == sampling.GAUSSIANS:
+            if draw.dataset == GAUSSIANS:
                 model = RampClassifier(risk, draw.prior, LINEAR_LAM, solver=solver).fit(X, y)
-                chosen: Any = None, LINEAR_LAM, None
+                chosen: tuple[float | None, float, float | None] = None, LINEAR_LAM, None
             else:
                 unit = kernel_map.median_gamma(kernel_map.squared_distances(X, X))
                 gammas = [unit / width**2 for width in WIDTHS]
@@ -132,7 +134,7 @@ def run_draw(draw: Draw, solver: str = "fast") -> list[Row]:
     return rows
 
 
-def misclassification_rate(model: RampModel, samples: sampling.Samples, prior: float) -> float:
+def misclassification_rate(model: RampModel, samples: Samples, prior: float) -> float:
     """The test error with the two classes weighted to the prior, whatever their shares."""
     missed = np.count_nonzero(model._scores(samples.test_positive) <= 0)
     false_alarms = np.count_nonzero(model._scores(samples.test_negative) > 0)

@@ -78,7 +78,9 @@ class Store:
         if self.table.exists():
             tables.append(pd.read_csv(self.table))
             if tuple(tables[-1].columns) != Row._fields:
-                raise ValueError(f"{self.table} does not have the columns {', '.join(Row._fields)}.")
+                raise ValueError(
+                    f"{self.table} does not have the columns {', '.join(Row._fields)}."
+                )
         table = pd.concat(tables) if tables else as_table([])
         return table.drop_duplicates(KEY).sort_values(KEY, ignore_index=True)
 

@@ -42,7 +42,9 @@ class ElkanNotoClassifier(PUModel):
         labelled = self._labelled(rows, y)
         default = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
         model = default if self.estimator is None else self.estimator
-        folds = StratifiedKFold(min(5, labelled.sum(), (~labelled).sum()), shuffle=True, random_state=0)
+        folds = StratifiedKFold(
+            min(5, labelled.sum(), (~labelled).sum()), shuffle=True, random_state=0
+        )
         chance = cross_val_predict(model, rows, labelled, cv=folds, method="predict_proba")[:, 1]
         rate = np.clip(chance[labelled].mean(), 1e-9, 1 - 1e-9)
         self.estimator_, self.labelled_odds_ = clone(model).fit(rows, labelled), rate / (1 - rate)

@@ -46,7 +46,7 @@ class PUModel(BinaryClassifier):
 
     def _labelled(self, X: Any, y: ArrayLike) -> np.ndarray:
         """Check ``y``, and mark the labelled positives."""
-        vars(self).pop("training_proba_", None)  # a failed fit must not leave half of a model
+        self.__dict__.pop("training_proba_", None)  # a failed fit must not leave half of a model
         check_choice("population", self.population, ("unlabeled", "all"))
         marks = column_or_1d(y, warn=True)
         assert_all_finite(marks, input_name="y")

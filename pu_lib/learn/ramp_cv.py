@@ -107,12 +107,12 @@ class RampClassifierCV(RampModel):
             self._warn_unconverged(f"{failures} of the search's fits")
 
         errors, ramps = held_out.reshape(2, -1) / len(folds)
-        lam, gamma = np.repeat(lams, len(gammas)), np.tile(gammas, len(lams))  # smoothest first
-        self.cv_results_ = {"lam": lam, "gamma": gamma, "zero_one": errors, "ramp": ramps}
+        grid = {"lam": np.repeat(lams, len(gammas)), "gamma": np.tile(gammas, len(lams))}
+        self.cv_results_ = grid | {"zero_one": errors, "ramp": ramps}
         tied = errors <= errors.min() + _TIE
-        best = np.argmax(tied & (ramps <= ramps[tied].min() + _TIE))
-        self.lam_ = float(lam[best])
-        return self._fit(rows, risk, self.lam_, float(gamma[best]))
+        best = np.argmax(tied & (ramps <= ramps[tied].min() + _TIE))  # the first is the smoothest
+        self.lam_ = float(grid["lam"][best])
+        return self._fit(rows, risk, self.lam_, float(grid["gamma"][best]))
 
     def _folds(self, X: np.ndarray, samples: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         if not isinstance(self.cv, Integral):

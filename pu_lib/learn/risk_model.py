@@ -53,9 +53,9 @@ class RiskModel(BinaryClassifier):
         It estimates the accuracy on the true classes without bias, so on few rows it can leave
         [0, 1]. It is never the accuracy against ``y``.
         """
-        scores, y = self._positive_scores(X), column_or_1d(y)
-        check_consistent_length(scores, y)
-        return 1 - float(self._risk_of(self.labels_.encode(y))(scores, zero_one))
+        scores, marks = self._positive_scores(X), column_or_1d(y)
+        check_consistent_length(scores, marks)
+        return 1 - float(self._risk_of(self.labels_.encode(marks))(scores, zero_one))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         """``decision_function`` for rows that are already checked."""
@@ -80,9 +80,9 @@ class RiskModel(BinaryClassifier):
             )
         return Risk.of(self.risk, samples, self.prior, self.mix)
 
-    def _prepare(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """Check everything; return the rows and the sample that each came from."""
-        vars(self).pop("coef_", None)  # a failed fit must not leave the last model half replaced
+        self.__dict__.pop("coef_", None)  # a failed fit must not leave the last model half replaced
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         check_count("max_iter", self.max_iter)
         X, y = validate_data(self, X, y, dtype=np.float64)

@@ -77,9 +77,15 @@ def _score(model: Any, X: Any, y: ArrayLike, metric: MetricLike, prior: float | 
     prior = next((value for value in (prior, *known) if value is not None), None)
     if prior is None:
         raise ValueError("This model has no prior of its own: pass one to pu_scorer.")
-    pos_label = next((m.pos_label for m in holders if getattr(m, "pos_label", None) is not None), None)
+    pos_label = next(
+        (m.pos_label for m in holders if getattr(m, "pos_label", None) is not None), None
+    )
     if metric not in RANKING:
         return pu_score(y, model.predict(X), metric, prior, pos_label)
-    scores = model.predict_proba(X)[:, 1] if hasattr(model, "predict_proba") else model.decision_function(X)
+    scores = (
+        model.predict_proba(X)[:, 1]
+        if hasattr(model, "predict_proba")
+        else model.decision_function(X)
+    )
     sign = 1 if Labels.of(column_or_1d(y), "pu", pos_label).positive_index else -1
     return pu_score(y, sign * scores, metric, prior, pos_label)

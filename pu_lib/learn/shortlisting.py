@@ -75,7 +75,11 @@ def shortlist(
     model.fit(X, y, known_negative)
     selected = model.labels_.encode(np.ravel(y)) == P
     unlabeled = ~selected & ~np.asarray(False if known_negative is None else known_negative, bool)
-    probability = np.where(unlabeled, model.training_proba_[:, model.labels_.positive_index], selected)
+    probability = np.where(
+        unlabeled, model.training_proba_[:, model.labels_.positive_index], selected
+    )
     decision = best_decision(probability[unlabeled], metric, method)
     selected[unlabeled] = decision.selected
-    return Shortlist(probability, selected, unlabeled, decision.k, decision.utility, model, metric, method)
+    return Shortlist(
+        probability, selected, unlabeled, decision.k, decision.utility, model, metric, method
+    )

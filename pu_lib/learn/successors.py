@@ -47,7 +47,9 @@ class ConvexPUClassifier(_PULossModel):
     """
 
     def _minimise(self, features: np.ndarray, risk: Risk, lam: float) -> Solution:
-        check_choice("For a convex PU risk, loss", self.loss, ("logistic", "squared", "double_hinge"))
+        check_choice(
+            "For a convex PU risk, loss", self.loss, ("logistic", "squared", "double_hinge")
+        )
         if self.loss == "double_hinge":
             return descent.double_hinge(features, risk, lam)
         return descent.quasi_newton(features, risk, self.loss, lam, False, self.max_iter)

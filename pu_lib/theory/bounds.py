@@ -9,6 +9,7 @@ samples, ``delta`` is the chance that the bound fails, and ``lipschitz`` is the 
 import math
 from collections.abc import Callable, Mapping
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +25,7 @@ def _terms(
 ) -> dict[str, tuple[float, float]]:
     """The weight and the size of each sample that ``risk`` uses."""
     check_choice("risk", risk, ("pn", "pu", "nu"))
-    terms = {}
+    terms: dict[str, tuple[float, float]] = {}
     for sample, (as_positive, as_negative) in sample_weights(risk, prior).items():
         size = {P: n_p, N: n_n, U: n_u}[sample]
         if not (isinstance(size, Real) and float(size) >= 1):
@@ -59,12 +60,12 @@ def deviation_bound(
     )
 
 
-def estimation_error_bound(risk: str, prior: float, **arguments: object) -> float:
+def estimation_error_bound(risk: str, prior: float, **arguments: Any) -> float:
     """Bound R(ĝ) − R(g*) for the global minimiser ĝ (Theorems 2–4; eqs. 7, 9 and 10).
 
     It takes the arguments of :func:`deviation_bound`, and is twice that bound.
     """
-    return 2 * deviation_bound(risk, prior, **arguments)  # type: ignore[arg-type]
+    return 2 * deviation_bound(risk, prior, **arguments)
 
 
 def excess_risk_bound(estimation_error: float, approximation_error: float = 0.0) -> float:
@@ -128,3 +129,14 @@ def rademacher_complexity(
             raise ValueError("X must be a non-empty matrix without NaN or infinity.")
         norms.append(np.linalg.norm(rng.choice([-1.0, 1.0], len(rows)) @ rows) / len(rows))
     return check_positive("radius", radius) * float(np.mean(norms))
+
+
+def utility_gap_bound(lipschitz: float, n: int, delta: float = 0.05) -> float:
+    """Bound |population utility − expected test utility| over all thresholds, on ``n`` rows.
+
+    This is Lemma 1 of Dembczyński et al. (2017). ``lipschitz`` is the largest of the metric's
+    p-Lipschitz constants.
+    """
+    n, confidence = check_count("n", n), math.log(4 / check_fraction("delta", delta))
+    terms = 4 * math.sqrt(2 * math.log(n + 1)) + 3 * math.sqrt(confidence / 2) + 1
+    return check_positive("lipschitz", lipschitz) * terms / math.sqrt(n)

@@ -43,7 +43,9 @@ def experiment():
             estimates = np.empty((200, len(SCORES)))
             for row in estimates:
                 drawn = np.concatenate([rng.choice(12, n, p=p) for p in DENSITY.values()])
-                merged = (np.bincount(drawn, w, 12) for w in (estimator.positive, estimator.negative))
+                merged = (
+                    np.bincount(drawn, w, 12) for w in (estimator.positive, estimator.negative)
+                )
                 row[:] = Risk(*merged)(SCORES, ramp)
             deviations = np.abs(estimates - true_risks(ramp)).max(axis=1)
             outcomes[risk, n] = arguments, deviations, estimates.argmin(axis=1)
@@ -69,7 +71,9 @@ def test_monte_carlo_against_enumeration_and_the_bound(found):
 def test_uniform_deviation_coverage_and_rate(found, experiment, slope):
     for risk in RISKS:
         deviations = np.array([experiment[risk, n][1] for n in SIZES])
-        bounds = np.array([pu_lib.deviation_bound(risk, PRIOR, **experiment[risk, n][0]) for n in SIZES])
+        bounds = np.array(
+            [pu_lib.deviation_bound(risk, PRIOR, **experiment[risk, n][0]) for n in SIZES]
+        )
         slack = bounds / np.quantile(deviations, 1 - DELTA, axis=1)
         rate = slope(SIZES, deviations.mean(axis=1))
         assert np.all((slack > 1) & (slack < 8))
@@ -114,7 +118,9 @@ def test_estimation_error_coverage_and_rate(found, experiment, slope):
             means.append(regret[chosen].mean())
             bounds.append(bound)
         assert slope(SIZES, means) < slope(SIZES, bounds)
-        found(f"{risk.upper()}: slope {slope(SIZES, means):.2f}, and at n = {SIZES[1]} the bound is")
+        found(
+            f"{risk.upper()}: slope {slope(SIZES, means):.2f}, and at n = {SIZES[1]} the bound is"
+        )
         found(f"{bounds[1] / means[1]:,.0f} times the mean error.")
 
 
@@ -141,7 +147,9 @@ def test_the_bounds_are_the_printed_ones(found):
 
 @pytest.mark.claim("niu-corollary-5")
 def test_substituting_the_assumption(found, experiment):
-    symbols = prior, n_p, n_n, n_u, c, lipschitz, delta = sympy.symbols("p a b u c L d", positive=True)
+    symbols = prior, n_p, n_n, n_u, c, lipschitz, delta = sympy.symbols(
+        "p a b u c L d", positive=True
+    )
     root = sympy.sqrt
     general = printed_bounds(
         prior, n_p, n_n, n_u, c / root(n_p), c / root(n_n), c / root(n_u), lipschitz, delta
@@ -175,4 +183,6 @@ def test_the_earlier_decomposition(found):
     assert decomposition(ETA) == pytest.approx(true_risks(ramp))
     gap = np.abs(decomposition(0 * ETA) - true_risks(ramp)).max()
     assert gap > 0.1
-    found(f"It equals the risk of all {len(SCORES)} lines; without U's labels it is off by {gap:.2f}.")
+    found(
+        f"It equals the risk of all {len(SCORES)} lines; without U's labels it is off by {gap:.2f}."
+    )

@@ -29,7 +29,9 @@ def test_alpha_decides_the_tighter_bound(found, rng):
     assert set(winners) == {"pn", "pu", "nu"}
     known = compare_bounds(0.5, 45, 5, 100)
     assert (known.alpha_pu, known.alpha_nu) == pytest.approx((0.780547, 4.341641), abs=1e-6)
-    found(f"It does in {len(winners):,} random designs. In Figure 1's, α_pu = {known.alpha_pu:.6f}.")
+    found(
+        f"It does in {len(winners):,} random designs. In Figure 1's, α_pu = {known.alpha_pu:.6f}."
+    )
 
 
 def natural(prior, rho):
@@ -56,7 +58,9 @@ def test_every_monotonicity(found, rng):
             for k, direction in enumerate(directions):
                 nudged = point * (1 + 0.01 * (np.arange(4) == k))
                 assert np.sign(alpha(*nudged) - alpha(*point)) == direction
-    found(f"All {sum(np.count_nonzero(d) for _, d in columns)} directions hold at 100 random points.")
+    found(
+        f"All {sum(np.count_nonzero(d) for _, d in columns)} directions hold at 100 random points."
+    )
 
 
 @pytest.mark.claim("niu-table-1", erratum=1)

@@ -78,7 +78,9 @@ def test_errors_fall_as_root_n(found, rng, slope):
     for risk in "pn", "pu", "nu":
         rmse = []
         for n in sizes:
-            draws = ({k: rng.choice(SCORES, n, p=p) for k, p in densities.items()} for _ in range(400))
+            draws = (
+                {k: rng.choice(SCORES, n, p=p) for k, p in densities.items()} for _ in range(400)
+            )
             estimates = np.array([estimate_risk(risk, PRIOR, loss=ramp, **draw) for draw in draws])
             rmse.append(np.sqrt(np.mean((estimates - true_risk(ramp)) ** 2)))
         assert slope(sizes, rmse) == pytest.approx(-0.5, abs=0.05)

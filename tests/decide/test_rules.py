@@ -95,7 +95,9 @@ def test_row_order_changes_only_which_tied_rows_are_taken(eta, method, metric, r
     second = best_decision(shuffled, metric, method)
     assert (first.k, first.utility) == (second.k, second.utility)
     assert np.isfinite(first.utility)
-    assert set(np.flatnonzero(first.selected)) == set(np.argsort(-np.array(eta), kind="stable")[: first.k])
+    assert set(np.flatnonzero(first.selected)) == set(
+        np.argsort(-np.array(eta), kind="stable")[: first.k]
+    )
 
 
 def test_ties_go_to_the_shortest_selection_and_the_earliest_rows():
@@ -125,7 +127,11 @@ def test_the_threshold_is_the_best_cut_and_reproduces_its_score(rows):
     best = population_threshold(scores, "f2", y)
 
     def f2(threshold):
-        return float(Metric.f_beta(2)(np.mean((scores >= threshold) & y), np.mean(scores >= threshold), y.mean()))
+        return float(
+            Metric.f_beta(2)(
+                np.mean((scores >= threshold) & y), np.mean(scores >= threshold), y.mean()
+            )
+        )
 
     assert best.utility == pytest.approx(f2(best.threshold))
     assert best.utility == pytest.approx(max(map(f2, range(7))))
@@ -148,7 +154,9 @@ def test_metrics_match_scikit_learn():
         "precision": sk.precision_score(truth, guess),
     }
     for name, value in expected.items():
-        assert pickle.loads(pickle.dumps(as_metric(name)))(2 / 9, 3 / 9, 4 / 9) == pytest.approx(value)
+        assert pickle.loads(pickle.dumps(as_metric(name)))(2 / 9, 3 / 9, 4 / 9) == pytest.approx(
+            value
+        )
     assert as_metric("f2").of_counts(2, 1, 2, 0) == pytest.approx(0.5263, abs=1e-4)
     assert as_metric("f1").of_counts(0, [1, 0], 2, [1, 2]).tolist() == [0, 0]
 

@@ -28,7 +28,13 @@ def test_objective_and_score_follow_their_definitions(risk):
 
 @pytest.mark.parametrize(
     ("other", "positive", "pos_label"),
-    [(-1, 1, None), (False, True, None), (2.0, 7.0, None), (1, 0, 0), ("unlabeled", "positive", "positive")],
+    [
+        (-1, 1, None),
+        (False, True, None),
+        (2.0, 7.0, None),
+        (1, 0, 0),
+        ("unlabeled", "positive", "positive"),
+    ],
 )
 def test_labels_are_answered_in_their_own_values(other, positive, pos_label):
     expected = RampClassifier(prior=0.4, kernel="gaussian").fit(X, Y)
@@ -42,7 +48,10 @@ def test_labels_are_answered_in_their_own_values(other, positive, pos_label):
 
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])
 def test_row_order_shift_layout_and_batch_do_not_matter(kernel):
-    model, order = RampClassifier(prior=0.4, kernel=kernel), np.random.default_rng(0).permutation(len(X))
+    model, order = (
+        RampClassifier(prior=0.4, kernel=kernel),
+        np.random.default_rng(0).permutation(len(X)),
+    )
     expected = model.fit(X, Y).decision_function(DATA.test_positive)
     assert model.decision_function(DATA.test_positive[-1:]) == pytest.approx(expected[-1:])
     model.fit(np.asfortranarray(X[order] + 1e5), Y[order])
@@ -114,7 +123,9 @@ def test_ties_go_to_the_ramp_risk_then_the_smoother_model():
 
 
 def test_the_search_names_the_side_that_is_too_small():
-    with pytest.raises(ValueError, match="cv=10 folds need at least 10 negative rows, but there are 8"):
+    with pytest.raises(
+        ValueError, match="cv=10 folds need at least 10 negative rows, but there are 8"
+    ):
         RampClassifierCV("nu", 0.4, cv=10).fit(*DATA.training_set("nu"))
     with pytest.raises(ValueError, match="lams must not be empty"):
         RampClassifierCV("pu", 0.4, lams=[]).fit(X, Y)

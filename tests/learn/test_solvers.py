@@ -60,7 +60,7 @@ def test_never_worse_than_cccp_from_zero(prior):
     for seed in range(15):
         X, y = draw_samples("gaussians", prior, 45, 5, 100, seed).training_set("pu")
         risk = Risk.of("pu", y, prior).fold()
-        plain = cccp._iterate(X, risk, 1e-3, cvxpy_step(X, risk), np.zeros(len(y), bool), 100)
+        plain = cccp.iterate(X, risk, 1e-3, cvxpy_step(X, risk), np.zeros(len(y), bool), 100)
         gains.append(plain.objectives[-1] - RampClassifier("pu", prior).fit(X, y).objective_)
     assert min(gains) > -1e-5
     assert np.mean(gains) > (0.02 if prior == 0.95 else 0)

@@ -28,7 +28,9 @@ def test_loss_values(name, values):
 
 @given(samples, priors, mixes)
 def test_pnu_blends_its_parts(rows, prior, mix):
-    pn, other = (estimate_risk(r, prior, loss="hinge", **rows) for r in ("pn", "pu" if mix > 0 else "nu"))
+    pn, other = (
+        estimate_risk(r, prior, loss="hinge", **rows) for r in ("pn", "pu" if mix > 0 else "nu")
+    )
     blend = (1 - abs(mix)) * pn + abs(mix) * other
     assert estimate_risk("pnu", prior, mix=mix, loss="hinge", **rows) == pytest.approx(blend)
 

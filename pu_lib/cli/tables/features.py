@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from .reading import normal
 from .values import Cells
 
 _ID_NAME = r"(^|[^a-z])(id|no|nr|num|number|index|row|key|#)\.?$|^(unnamed.*)?$|^__index"
@@ -16,7 +17,9 @@ _DATE = (
 _FEW_VALUES = 20
 
 
-def features(cells: Cells, columns: list[int], labelled: np.ndarray) -> tuple[pd.DataFrame, list[str]]:
+def features(
+    cells: Cells, columns: list[int], labelled: np.ndarray
+) -> tuple[pd.DataFrame, list[str]]:
     """Numbers and categories for the model, and a note on each column that was left out."""
     kept, left_out = {}, []
     for column in columns:
@@ -31,11 +34,13 @@ def features(cells: Cells, columns: list[int], labelled: np.ndarray) -> tuple[pd
             f"{cells.table.path} has no column to learn from"
             + (f"; left out: {', '.join(left_out)}." if left_out else ".")
         )
-    return pd.DataFrame(kept), left_out
+    by_name = sorted(kept, key=lambda column: normal(cells.table.names[column]))
+    return pd.DataFrame(kept)[by_name], left_out  # so that the columns' order does not matter
 
 
 def _values(cells: Cells, column: int) -> pd.Series:
     words = cells.words(column)
+    words = words.str.replace(r"([a-z])\.$", r"\1", regex=True)  # "North." is "North"
     sample = words.dropna().head(2000)
     if sample.str.fullmatch(r"0\d+").any() and sample.str.fullmatch(r"\d+").all():
         return words  # codes such as 007

@@ -23,7 +23,9 @@ Row = list[Any]
 
 def normal(text: Any) -> str:
     """How names and labels are compared: without regard to case or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", str(text)).replace("\ufeff", "").casefold().split())
+    return " ".join(
+        unicodedata.normalize("NFKC", str(text)).replace("\ufeff", "").casefold().split()
+    )
 
 
 @dataclass
@@ -57,7 +59,12 @@ def listed(values: Iterable[Any], most: int = 12) -> str:
 
 
 def read_table(
-    path: Path, column: str, *, header: bool = True, sheet: str | None = None, encoding: str | None = None
+    path: Path,
+    column: str,
+    *,
+    header: bool = True,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read the table that has ``column``. Without a header, the columns are named 1, 2, ..."""
     with path.open("rb") as file:
@@ -115,7 +122,9 @@ def _sheet_rows(path: Path, content: bytes, column: str, sheet: str | None) -> l
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
         for page in book.worksheets:
             page.reset_dimensions()  # some writers state a wrong size
-        return {page.title: [list(map(_shown, row)) for row in page.rows] for page in book.worksheets}
+        return {
+            page.title: [list(map(_shown, row)) for row in page.rows] for page in book.worksheets
+        }
 
     try:
         pages = sheets(data_only=False)
@@ -124,7 +133,9 @@ def _sheet_rows(path: Path, content: bytes, column: str, sheet: str | None) -> l
     except (zipfile.BadZipFile, KeyError, SyntaxError, OSError):
         raise ValueError(f"{path} is not an xlsx workbook, or is damaged.") from None
     if sheet is None:
-        having = [n for n, rows in pages.items() if normal(column) in map(normal, chain(*rows[:_HEAD]))]
+        having = [
+            n for n, rows in pages.items() if normal(column) in map(normal, chain(*rows[:_HEAD]))
+        ]
         chosen = having or [name for name, rows in pages.items() if rows][:1]
     else:
         chosen = [name for name in pages if normal(name) == normal(sheet)]
@@ -214,13 +225,17 @@ def _drop_rows_that_are_not_data(table: Table) -> None:
     """Copies of the header, and the totals and notes under the table."""
     cells, last = table.cells, len(table.names) - 1
     copies = cells[cells[last] == table.names[last]]
-    dropped = [number for number, *row in copies.itertuples() if list(map(_text, row)) == table.names]
+    dropped = [
+        number for number, *row in copies.itertuples() if list(map(_text, row)) == table.names
+    ]
     for number, *row in cells.tail(10)[::-1].itertuples():
         words = [normal(_text(cell)) for cell in row]
-        filled = [word for word in words if word]
+        filled = [word for word in words if word] or [""]
         above = cells[0].loc[: number - 1].tail(50).map(lambda cell: " " in _text(cell).strip())
         note = last > 0 and filled == words[:1] and " " in words[0] and above.mean() < 0.5
-        if not (note or re.fullmatch(r"(grand )?(totals?|sum|average|mean):?", filled[0])):
+        first = words.index(filled[0])
+        total = re.fullmatch(r"(grand )?(totals?|sum|average|mean):?", filled[0])
+        if not (note or (total and (cells[first] == row[first]).sum() == 1)):
             break
         dropped.append(number)
     if dropped:

@@ -9,7 +9,20 @@ import pandas as pd
 from .reading import MISSING, Table, listed, normal
 
 _YES = {"1", "true", "t", "yes", "y", "positive", "pos", "p", "x", "+"}
-_NO = {"0", "-1", "false", "f", "no", "n", "negative", "neg", "u", "unlabeled", "unlabelled", "unknown"}
+_NO = {
+    "0",
+    "-1",
+    "false",
+    "f",
+    "no",
+    "n",
+    "negative",
+    "neg",
+    "u",
+    "unlabeled",
+    "unlabelled",
+    "unknown",
+}
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|chf)\b"
 
 
@@ -46,8 +59,8 @@ class Cells:
         everything = self.table.cells.head(200).astype(str).stack().dropna().str.strip()
         mark = _evident_mark(everything) or ("." if self.table.separator in (",", None) else None)
         if mark is None:
-            problem = "may have decimals or thousands; say which with --decimal . or --decimal ,"
-            raise self.table.error(column, differing.idxmax(), problem + " ")
+            problem = "may have decimals or thousands; say which with --decimal '.' or ','"
+            raise self.table.error(column, differing.idxmax(), problem)
         return point if mark == "." else comma
 
     def probabilities(self, column: int, needed: np.ndarray) -> np.ndarray:
@@ -92,7 +105,7 @@ class Cells:
 
 def _label(value: str) -> str:
     """1, +1, 1.0 and 1,00 are one label."""
-    word = normal(value).replace("−", "-")
+    word = normal(value).replace("−", "-").removesuffix(".")
     whole, _, zeros = word.replace(",", ".").partition(".")
     return whole.removeprefix("+") if whole[-1:].isdigit() and not zeros.strip("0") else word
 
@@ -103,10 +116,14 @@ def _parse(words: pd.Series, mark: str) -> pd.Series:
     if (valid := words.str.fullmatch(plain)).sum() == words.count():
         return words.str.replace(",", ".").astype("float64[pyarrow]").astype(float)
     percent = words.str.endswith("%")
-    words = words.str.replace(rf"{_CURRENCY}|%$|^'", "", regex=True).str.replace("−", "-").str.strip()
+    words = (
+        words.str.replace(rf"{_CURRENCY}|%$|^'", "", regex=True).str.replace("−", "-").str.strip()
+    )
     words = words.str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True).str.replace("- ", "-")
     group = "[{} '’]".format("," if mark == "." else ".")
-    grouped = words.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}(?:{group}\d\d)*(?:{group}\d{{3}})+(?:[{mark}]\d*)?")
+    grouped = words.str.fullmatch(
+        rf"[-+]?[1-9]\d{{0,2}}(?:{group}\d\d)*(?:{group}\d{{3}})+(?:[{mark}]\d*)?"
+    )
     valid = grouped | words.str.fullmatch(plain)
     digits = words.where(valid).str.replace(group, "", regex=True).str.replace(",", ".")
     return (digits + np.where(percent & ~digits.str.contains("e"), "e-2", "")).astype(float)

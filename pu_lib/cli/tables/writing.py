@@ -103,11 +103,17 @@ def _write_xlsx(path: Path, names: list[str], cells: pd.DataFrame, typed: bool) 
         }
         for i, row in enumerate([names, *_rows(cells)]):
             for j, cell in enumerate(row):
-                if i and not typed and re.fullmatch(r"0|-?[1-9]\d{0,10}|-?(0|[1-9]\d*)\.\d*[1-9]", str(cell)):
+                if (
+                    i
+                    and not typed
+                    and re.fullmatch(r"0|-?[1-9]\d{0,10}|-?(0|[1-9]\d*)\.\d*[1-9]", str(cell))
+                ):
                     cell = float(cell) if len(str(cell)) <= 15 else cell  # it reads back the same
                 if type(cell) in formats and not getattr(cell, "tzinfo", None):
                     sheet.write_datetime(i, j, cell, formats[type(cell)])
-                elif isinstance(cell, int | float) and abs(cell) < (1e15 if isinstance(cell, int) else np.inf):
+                elif isinstance(cell, int | float) and abs(cell) < (
+                    1e15 if isinstance(cell, int) else np.inf
+                ):
                     sheet.write(i, j, cell)
                 elif cell is not None and cell != "" and sheet.write_string(i, j, str(cell)):
                     raise ValueError(f"Column {names[j]!r} has text too long for an xlsx cell.")

@@ -75,7 +75,15 @@ class Encoder:
 
 def _is_quantity(column: pd.Series) -> bool:
     kind = pd.api.types.infer_dtype(column)
-    return kind not in ("string", "bytes", "categorical", "mixed", "mixed-integer", "time", "period")
+    return kind not in (
+        "string",
+        "bytes",
+        "categorical",
+        "mixed",
+        "mixed-integer",
+        "time",
+        "period",
+    )
 
 
 def _quantity(column: pd.Series) -> np.ndarray:

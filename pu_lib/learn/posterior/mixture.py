@@ -55,7 +55,10 @@ class Mixture:
         reach = np.abs(self.u).max() * _SLOPES + 15
         self.offsets = np.outer(reach, np.linspace(-1, 1, 300))
         shares = self.u_counts / self.u_counts.sum()
-        means = [expit(a * self.u + b[:, None]) @ shares for a, b in zip(_SLOPES, self.offsets, strict=True)]
+        means = [
+            expit(a * self.u + b[:, None]) @ shares
+            for a, b in zip(_SLOPES, self.offsets, strict=True)
+        ]
         self.log_odds = logit(np.clip(means, 1e-12, 1 - 1e-12))
 
     def prior(self) -> PriorEstimate:

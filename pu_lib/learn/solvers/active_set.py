@@ -13,15 +13,19 @@ The same code runs on two forms of the problem. In the feature form, ``rows`` is
 ``weights`` is rowsᵀ·``expansion``.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-_OPTIONS = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract"},
+}
 _compiled = numba.njit(nogil=True, **_OPTIONS)
 # The helpers allocate nothing. Without reference counting they make `descend` three times faster.
-_inlined = numba.njit(_nrt=False, forceinline=True, **_OPTIONS)
+_inlined = numba.njit(forceinline=True, _nrt=False, **_OPTIONS)  # type: ignore[call-overload]
 
 _FEASIBLE = 1e-8  # a multiplier may leave its box by this share of the largest pinned one
 _ON_KINK = 1e-11  # a direction is refined until it leaves pinned rows this close to their kinks
@@ -63,7 +67,7 @@ def descend(
     state: State,
 ) -> float:
     """Move ``state`` to the minimum and return the intercept. Check with :func:`duality_gap`."""
-    weights, expansion, pinned, factor, ones, intercept, size = state
+    weights, expansion, pinned, _, _, intercept, size = state
     n, width = rows.shape
     gap, change, dual = np.empty(n), np.empty(n), np.zeros(n)
     side = np.ones(n)  # the sign of each gap, 0 for a pinned row

@@ -44,13 +44,15 @@ def minimise(
     step = _step(solver, features, risk)
     nothing = np.zeros(len(features), bool)
     second_start = cache(lambda: given_up(risk.sign * mean_difference_scores(features, risk)))
-    best_constant = risk.constant + min(risk.weight @ (risk.sign > 0), risk.weight @ (risk.sign < 0))
+    best_constant = risk.constant + min(
+        risk.weight @ (risk.sign > 0), risk.weight @ (risk.sign < 0)
+    )
 
     for lam in lams:
-        best = _iterate(features, risk, lam, step, nothing, max_iter)
+        best = iterate(features, risk, lam, step, nothing, max_iter)
         stuck = best.objectives[-1] > best_constant - KINK
         if (stuck or features.shape[1] < len(features)) and second_start().any():
-            other = _iterate(features, risk, lam, step, second_start(), max_iter)
+            other = iterate(features, risk, lam, step, second_start(), max_iter)
             if other.objectives[-1] < best.objectives[-1] - KINK:
                 best = other
         yield best._replace(intercept=best.intercept - float(centre @ best.coef))
@@ -81,7 +83,7 @@ def best_intercept(scores: np.ndarray, risk: FoldedRisk) -> float:
     return float(kinks[np.argmax(risks <= risks.min() + 1e-12)])
 
 
-def _iterate(
+def iterate(
     features: np.ndarray, risk: FoldedRisk, lam: float, step: Step, rows: np.ndarray, max_iter: int
 ) -> Solution:
     """Take steps, the first of them with ``rows`` given up."""

@@ -23,6 +23,6 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
             problem.solve(solver=cp.CLARABEL)
         if w.value is None or b.value is None:
             raise ValueError(f"Clarabel failed ({problem.status}). Standardise the columns of X.")
-        return w.value, float(b.value), problem.status == cp.OPTIMAL
+        return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
 
     return step

@@ -1,0 +1,100 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+rng = np.random.default_rng(0)
+TRUTH = np.arange(400) < 140
+TABLE = pd.DataFrame(
+    {
+        "amount": np.exp(rng.normal(7 + TRUTH, 0.5)).round(2),
+        "region": np.where(TRUTH ^ (rng.random(400) < 0.1), "North", "South"),
+        "score": np.where(rng.random(400) < 0.1, np.nan, rng.normal(2 * TRUTH, 1).round(2)),
+        "fraud": np.where(np.arange(400) < 50, "yes", ""),
+    }
+)
+
+
+@pytest.fixture
+def predict(pu, tmp_path):
+    def run(table, *options, **format):
+        table.to_csv(tmp_path / "in.csv", index=False, **format)
+        result = pu("predict", tmp_path / "in.csv", "--label", "fraud", *options)
+        return result.exit_code or pd.read_csv(io.StringIO(result.stdout)), result.stderr
+
+    return run
+
+
+def test_the_shortlist_and_its_summary(predict):
+    written, summary = predict(TABLE)
+    assert list(written) == [*TABLE, "probability", "selected"]
+    assert (written.loc[:49, ["probability", "selected"]] == 1).all(axis=None)
+    assert f1_score(TRUTH[50:], written["selected"][50:]) > 0.85
+    low, high = map(int, re.search(r"interval (\d+) to (\d+)", summary).groups())
+    assert low < 90 < high
+    assert f"Shortlist: {written['selected'].sum() - 50} rows" in summary
+    assert re.search(r"Expected precision 0\.\d+, recall 0\.\d+, F1 0\.\d+", summary)
+
+
+def test_columns_that_would_leak_the_label_are_left_out(predict):
+    extras = {
+        "n": np.arange(400) * 37,
+        "customerID": rng.integers(10**6, 10**7, 400),
+        "code": [f"{i:03d}" for i in range(400)],
+        "note": [f"called on day {i % 99} at noon" for i in range(400)],
+        "opened": pd.date_range("2024-01-01", periods=400).strftime("%d/%m/%Y"),
+        "case": np.where(np.arange(400) < 50, rng.random(400), np.nan),
+    }
+    written, summary = predict(TABLE.assign(truth=TRUTH, **extras), "--ignore", "Truth")
+    assert written["probability"].equals(predict(TABLE)[0]["probability"])
+    assert all(f"'{name}' (" in summary for name in extras)
+
+
+def test_order_and_spelling_do_not_matter(predict):
+    order = rng.permutation(400)
+    untidy = TABLE.iloc[order, ::-1].assign(
+        amount=lambda t: (
+            t["amount"].map("{:_.2f} €".format).str.replace(".", ",").str.replace("_", ".")
+        ),
+        region=lambda t: t["region"].mask(order % 2 == 0, t["region"].str.upper() + " "),
+        fraud=lambda t: t["fraud"].mask(order < 9, " YES"),
+    )
+    written, _ = predict(untidy, sep=";", decimal=",", na_rep="?")
+    expected = predict(TABLE)[0]["probability"].to_numpy()[order]
+    assert written["probability"].to_numpy() == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_report_is_self_contained_and_keeps_text_as_text(predict, tmp_path):
+    predict(
+        TABLE.assign(**{"<script>alert(1)</script>": 1}),
+        "--report",
+        tmp_path / "r.html",
+        "--prior",
+        0.25,
+    )
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.count("<svg") == 2
+    assert "&lt;script&gt;" in page
+    assert "by the given prior" in page
+    assert not re.search(r'<script|(src|href)="[^#]', page)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (TABLE.assign(probability=0), [], "--prefix"),
+        (TABLE[49:], [], "at least two known positives"),
+        (TABLE[["fraud"]].assign(a=1), [], "no column to learn from"),
+        (TABLE.assign(amount=["12 kg", *TABLE["amount"][1:]]), [], "column 'amount', row 2"),
+        (TABLE, ["--positive", "true"], "has no value 'true'"),
+        (TABLE, ["--ignore", "amuont"], "no column 'amuont'"),
+        (TABLE, ["--prior", 25], "prior must lie"),
+    ],
+)
+def test_bad_input(predict, table, options, message):
+    code, text = predict(table, *options)
+    assert code == 2
+    assert message in text.splitlines()[-1]
