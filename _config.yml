@@ -13,7 +13,7 @@ bibtex_bibfiles: [chapters/references.bib]
 
 sphinx:
   config:
-    # Jupyter Book's own list, less the two extensions that load scripts from other sites.
+    # Jupyter Book's own list, less thebe, which loads a script from another site.
     extensions:
       - jupyter_book
       - myst_nb
@@ -22,6 +22,7 @@ sphinx:
       - sphinx.ext.napoleon
       - sphinx.ext.viewcode
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_exercise

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -58,12 +59,14 @@ def build(
         fresh = (html / _STAMP).exists() and (html / _STAMP).read_text() == stamp
         if not fresh or (with_pdf and not (html / "book.pdf").exists()):
             report("Rendering")
+            shutil.rmtree(cache / "stage", ignore_errors=True)
             pages = {c.name: c.page(nbformat.read(path, 4), values) for c, path in work}
-            source = _stage(root, cache / "stage", pages)
+            source = _stage(root, cache / "stage" / "web", pages)
             rendered = _render(source, "html")
             notebooks.write_all(pages, rendered, source)
             if with_pdf:
                 report("Printing the PDF")
+                source = _stage(root, cache / "stage" / "print", pdf.for_print(pages))
                 pdf.print_book(_render(source, "singlehtml"), rendered / "book.pdf")
             (rendered / _STAMP).write_text(stamp)
             if html.exists():
@@ -93,7 +96,6 @@ def _parse(parameters: dict[str, str], chapters: list[Chapter]) -> dict[str, Any
 
 def _stage(root: Path, source: Path, pages: dict[str, nbformat.NotebookNode]) -> Path:
     """Copy the sources to an empty folder, with executed notebooks in place of the chapters."""
-    shutil.rmtree(source, ignore_errors=True)
     for name in SOURCES:
         for file in [root / name, *(root / name).rglob("*")]:
             if file.is_file():
@@ -112,12 +114,12 @@ def _render(source: Path, builder: str) -> Path:
     result = subprocess.run(
         [sys.executable, "-c", program, "build", ".", "--builder", builder, *strict],
         cwd=source,
-        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
+        env=os.environ | {"PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     if result.returncode:
         problems = result.stderr.split("Traceback (most recent call last)")[0] or result.stderr
-        problems = problems.replace(f"{source.resolve()}{os.sep}", "").strip()
-        raise BuildError(f"Sphinx did not render the book cleanly:\n{problems}")
+        problems = re.sub(r"\x1b\[[\d;]*m", "", problems).replace(f"{source.resolve()}{os.sep}", "")
+        raise BuildError(f"Sphinx did not render the book cleanly:\n{problems.strip()}")
     return source / "_build" / builder

@@ -1,9 +1,12 @@
 """Printing the single-page book to PDF with the system's Chromium or Chrome."""
 
+import copy
 import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+
+from nbformat import NotebookNode
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 _PREPARE = """async () => {
@@ -20,6 +23,15 @@ def find_browser() -> str:
         if found := shutil.which(name):
             return found
     raise ValueError("A PDF needs Chromium or Chrome, on PATH or named by PU_BROWSER.")
+
+
+def for_print(pages: dict[str, NotebookNode]) -> dict[str, NotebookNode]:
+    """Paper cannot unfold, so the code that only draws a figure is left out."""
+    pages = copy.deepcopy(pages)
+    for cell in (cell for page in pages.values() for cell in page.cells):
+        if "hide-input" in cell.metadata.get("tags", ()):
+            cell.metadata.tags = ["remove-input"]
+    return pages
 
 
 def print_book(single_page: Path, target: Path) -> None:

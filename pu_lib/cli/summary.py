@@ -20,6 +20,11 @@ def findings(result: Shortlist) -> list[str]:
     lines.append(
         f"Shortlist: {result.k:,} rows, for an expected {result.metric} of {result.utility:.3f}."
     )
+    if model.prior is None and 20 * hidden < (result.selected & ~result.unlabeled).sum():
+        lines.append(
+            "Almost no unlabeled row resembles the most distinctive known positives. If those are "
+            "only the obvious cases, the estimate is too low: give --prior instead."
+        )
     if result.k:
         precision, recall, f1 = map(result.expected, ("precision", "recall", "f1"))
         lines.append(f"Expected precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}.")
@@ -54,9 +59,7 @@ def _plots(result: Shortlist) -> list[str]:
     bins = np.linspace(0, 1, 26).tolist()
     first, second = (np.full(len(values), 1 / len(values)) for values in (eta, known))
     scores.hist(eta, bins, weights=first, label="unlabeled rows", color=GREY, alpha=0.6)
-    scores.hist(
-        known, bins, weights=second, label="known positives", color=ORANGE, histtype="step"
-    )
+    scores.hist(known, bins, weights=second, label="known positives", color=ORANGE, histtype="step")
     if result.k:
         scores.axvline(eta[result.selected[result.unlabeled]].min(), label="the cut", **GUIDE)
     scores.set(xlabel="probability of being positive", ylabel="share of the rows")

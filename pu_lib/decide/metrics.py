@@ -52,7 +52,7 @@ class Metric:
             return self.formula(*(np.asarray(cell, float) for cell in (tp, fp, fn, tn)))
 
     def lipschitz(self, p: float) -> tuple[float, ...] | None:
-        """(U, V, P) with |Φ − Φ′| ≤ U|u − u′| + V|v − v′| + P|p − p′| (Proposition 1), or None."""
+        """(U, V, P) with ``|ΔΦ| ≤ U|Δu| + V|Δv| + P|Δp|`` (Proposition 1), or None."""
         return self.constants(check_fraction("p", p)) if self.constants else None
 
     def __repr__(self) -> str:

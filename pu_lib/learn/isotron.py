@@ -77,12 +77,16 @@ def iterates(X: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, Link]]:
         yield w, link
 
 
+def _iterate(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, Link]:
+    return next(islice(iterates(X, y), count - 1, None))
+
+
 class Isotron(BinaryClassifier):
     """Learn P(positive | x) = link(⟨w, x⟩), where the link is any non-decreasing function.
 
     By default the columns are centred and decorrelated, and a fifth of the rows is held out to
     choose the iterate with the least Brier score, since the guarantee is only for *some* iterate.
-    The link is then refitted on all the rows.
+    That many iterations are then run on all the rows.
 
     Parameters
     ----------
@@ -117,8 +121,7 @@ class Isotron(BinaryClassifier):
         self.classes_ = Labels.of(labels, "pn").classes
         target = (labels == self.classes_[1]).astype(float)
         if self.as_printed:
-            last = islice(iterates(check_magnitude(rows), target), self.max_iter - 1, None)
-            self.coef_, self.link_ = next(last)
+            self.coef_, self.link_ = _iterate(check_magnitude(rows), target, self.max_iter)
             self.n_iter_ = self.best_iter_ = self.max_iter
         else:
             self.coef_ = self._best_iterate(check_magnitude(rows), target)
@@ -158,8 +161,8 @@ class Isotron(BinaryClassifier):
         unseen, least = X[test] - centre, np.inf
         for count, (w, link) in enumerate(iterates(X[train] - centre, y[train]), 1):
             if (brier := np.mean((link(unseen @ w) - y[test]) ** 2)) < least:
-                least, best, self.best_iter_ = brier, w, count
+                least, self.best_iter_ = brier, count
             if count == min(self.max_iter, self.best_iter_ + _PATIENCE):
                 break
         self.n_iter_ = count
-        return whitening @ best / scaler.scale_
+        return whitening @ _iterate(X, y, self.best_iter_)[0] / scaler.scale_

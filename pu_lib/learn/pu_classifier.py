@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from ..theory.checks import check_fraction
 from .isotron import Link
-from .posterior.encoding import Encoder
+from .posterior.encoding import Encoder, coarse
 from .posterior.mixture import Mixture, PriorEstimate
 from .posterior.scorer import Basis, Scorer, auc
 from .pu_model import PUModel
@@ -83,7 +83,7 @@ class PUClassifier(PUModel):
 
         # The second round sees the shape of U: clusters of likely positives pull together.
         sharper = eta**1.5 / (eta**1.5 + (1 - eta) ** 1.5)
-        target = np.where(first.unlabeled, sharper, first.labelled)
+        target = np.where(first.unlabeled, coarse(sharper), first.labelled)
         self.scorer_ = Scorer(first.basis, first.rng, target[first.learning])
         scores = first.scores_of(self.scorer_)
 

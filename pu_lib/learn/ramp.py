@@ -42,7 +42,7 @@ class RampClassifier(RampModel):
     pos_label : optional
         The label of the positive side. "pu" and "nu" need it when the labels are text.
     mix : float
-        For "pnu", from −1 to 1: (1 − |mix|)·PN + |mix|·(PU if mix > 0 else NU).
+        For "pnu", from −1 to 1: ``(1 − |mix|)·PN + |mix|·(PU if mix > 0 else NU)``.
     max_iter : int
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
 

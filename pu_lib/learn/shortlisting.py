@@ -17,7 +17,7 @@ from .pu_classifier import PUClassifier
 
 @dataclass(frozen=True)
 class Shortlist:
-    """The result of :func:`shortlist`.
+    """The result of :func:`~pu_lib.shortlist`.
 
     Attributes
     ----------

@@ -45,7 +45,7 @@ def deviation_bound(
     delta: float = 0.05,
     lipschitz: float = 0.5,
 ) -> float:
-    """Bound sup |R̂(g) − R(g)| over a class of functions (Lemma 8, and its PN and NU twins).
+    """Bound ``sup |R̂(g) − R(g)|`` over a class of functions (Lemma 8, and its PN and NU twins).
 
     ``rademacher`` maps "p", "n" and "u" to the class's Rademacher complexity on that sample.
     """
@@ -132,7 +132,7 @@ def rademacher_complexity(
 
 
 def utility_gap_bound(lipschitz: float, n: int, delta: float = 0.05) -> float:
-    """Bound |population utility − expected test utility| over all thresholds, on ``n`` rows.
+    """Bound the gap between population and expected test utility, over all thresholds.
 
     This is Lemma 1 of Dembczyński et al. (2017). ``lipschitz`` is the largest of the metric's
     p-Lipschitz constants.

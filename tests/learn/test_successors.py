@@ -50,19 +50,25 @@ def test_a_loss_that_is_not_convex_is_refused():
         ConvexPUClassifier(0.4, "hinge").fit(X, Y)
 
 
-@pytest.mark.parametrize("loss", ["logistic", "sigmoid"])
-def test_the_clip_stops_the_overfitting(loss):
+def test_the_clip_stops_the_overfitting():
     unbiased = ConvexPUClassifier(0.4, lam=1e-4, kernel="gaussian").fit(X, Y)
-    clipped = NonNegativePUClassifier(0.4, loss, lam=1e-4, kernel="gaussian").fit(X, Y)
-    errors = [np.mean(m.predict(X[60:]) != (DATA.hidden == 1)) for m in (unbiased, clipped)]
+    clipped = NonNegativePUClassifier(0.4, lam=1e-4, kernel="gaussian").fit(X, Y)
+    scores = clipped.decision_function(X)
+    parts = {"positive": scores[:60], "unlabeled": scores[60:], "loss": "sigmoid"}
+    penalty = 1e-4 / 2 * clipped.coef_ @ clipped.coef_
+    risk = estimate_risk("pu", 0.4, non_negative=True, **parts)
     assert unbiased.objective_ < 0 < clipped.objective_
-    assert errors[1] < errors[0]
+    assert clipped.objective_ == pytest.approx(risk + penalty, abs=2e-3)
+    assert np.mean((scores[60:] > 0) == (DATA.hidden == 1)) > 0.85
 
 
 class FirstColumn(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         self.classes_ = np.unique(y)
         return self
+
+    def predict(self, X):
+        return X[:, 0] > 0.5
 
     def predict_proba(self, X):
         return np.column_stack([1 - X[:, 0], X[:, 0]])

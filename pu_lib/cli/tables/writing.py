@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 import numpy as np
@@ -71,7 +72,9 @@ def _rows(cells: pd.DataFrame) -> Iterator[Sequence[Any]]:
 
 
 def _write_text(file: TextIO, names: list[str], cells: pd.DataFrame, separator: str) -> None:
-    writer = csv.writer(file, delimiter=separator, lineterminator=os.linesep)
+    # The writer quotes both kinds of line break only if its own lines end in both.
+    lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + os.linesep))
+    writer = csv.writer(lines, delimiter=separator, lineterminator="\r\n")
     writer.writerow(names)
     writer.writerows(_rows(cells))
 

@@ -50,7 +50,7 @@ class Encoder:
         parts = [self.scaler.transform(self._tamed(numbers)), np.isnan(numbers[:, self.gappy])]
         if self.text:
             parts.append(self.one_hot.transform(self._words(X)))
-        return np.hstack(parts)
+        return coarse(np.hstack(parts))
 
     def _tamed(self, numbers: np.ndarray) -> np.ndarray:
         """Linear near the median and logarithmic in the tails, with gaps at the median."""
@@ -71,6 +71,11 @@ class Encoder:
         """The text columns, with every kind of missing value as one more category."""
         words = pd.DataFrame(X).iloc[:, self.text].astype(object)
         return words.where(words.notna(), "").astype(str).to_numpy(object)
+
+
+def coarse(values: np.ndarray) -> np.ndarray:
+    """Drop the last digits, which depend on the order of summation and can tip a tree's split."""
+    return np.round(values * 2**20) / 2**20
 
 
 def _is_quantity(column: pd.Series) -> bool:

@@ -7,18 +7,28 @@ slope and the prior, which is small enough to evaluate on a grid.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
 _PRIORS = expit(np.linspace(-11, 6, 171))
 _SLOPES = np.geomspace(0.02, 20, 31)
-# Beliefs about the slope, set on benchmark data. The point estimate takes it to be a usual one.
-# The interval and the probabilities allow any slope, down to scores that are pure noise.
-_USUAL = np.exp(-4 * np.log(_SLOPES / 2.2) ** 2) + np.where(_SLOPES > 2.2, 0.06, 0.001)
-_ANY = np.exp(-2 * np.log(_SLOPES / 2.5) ** 2) + 0.02
 _STRAYS = 0.005  # the share of labelled positives that may look like any unlabeled row
 _MOST_EVIDENCE = 400  # positives; past this, the model's error outweighs the sampling noise
+
+
+class _Belief(NamedTuple):
+    """What curves to expect before seeing P's scores. The numbers were set on benchmark data."""
+
+    slopes: np.ndarray
+    separation: float  # how strongly to prefer curves that leave few rows of U in doubt
+
+
+# The point estimate expects a usual slope or pure noise. The interval allows any slope.
+_TAILS = np.select([_SLOPES < 0.1, _SLOPES > 1.55], [0.02, 0.01], 0.001)
+_FIRM = _Belief(np.exp(-4 * np.log(_SLOPES / 1.55) ** 2) + _TAILS, 7)
+_OPEN = _Belief(np.exp(-2 * np.log(_SLOPES / 2.2) ** 2) + 0.02, 3)
 
 
 @dataclass(frozen=True)
@@ -50,8 +60,10 @@ class Mixture:
     def __init__(self, scores: np.ndarray, positive: np.ndarray) -> None:
         self.centre, self.scale = scores[~positive].mean(), max(scores[~positive].std(), 0.1)
         standard = (scores - self.centre) / self.scale
-        self.p, self.p_counts = _binned(standard[positive])
+        self.p, self.p_counts = _binned(standard[positive].clip(standard[~positive].min()))
         self.u, self.u_counts = _binned(standard[~positive])
+        top = scores >= np.quantile(scores[positive], 0.75)
+        self.top_ratio = float(min(top[~positive].mean() / top[positive].mean(), 1))
         reach = np.abs(self.u).max() * _SLOPES + 15
         self.offsets = np.outer(reach, np.linspace(-1, 1, 300))
         shares = self.u_counts / self.u_counts.sum()
@@ -63,19 +75,24 @@ class Mixture:
 
     def prior(self) -> PriorEstimate:
         """A posterior median, and a central 90% interval."""
-        fit = self._log_likelihood(_PRIORS)
-        (value,) = _quantiles(fit / 1.6, _USUAL, [0.5])
-        # The likelihood takes U and the logistic shape as exact. Discount it for both.
+        fit, offsets = self._log_likelihood(_PRIORS), self._offsets(_PRIORS)
+        eta = expit(_SLOPES[:, None, None] * self.u + offsets[:, :, None])
+        doubt = np.average(eta * (1 - eta), 2, self.u_counts) / (_PRIORS * (1 - _PRIORS))
+        # Two positives that lie together raise each other's score, so evidence is counted twice.
+        (value,) = _quantiles(fit / 2, doubt, _FIRM, [0.5])
+        # A few atypical positives would drag it to 0, so keep it near the top quarter's ratio.
+        value = max(value, 0.6 * self.top_ratio)
+        # The likelihood also takes U and the logistic shape as exact. The interval must not.
         n_p, hidden = self.p_counts.sum(), value * self.u_counts.sum()
-        discount = 1 + n_p / max(hidden, 1) + n_p / _MOST_EVIDENCE
-        low, high = _quantiles(fit / discount, _ANY, [0.05, 0.95])
+        discount = 1 + n_p / max(hidden, 20) + n_p / _MOST_EVIDENCE
+        low, high = _quantiles(fit / discount, doubt, _OPEN, [0.05, 0.95])
         return PriorEstimate(value, min(low, value), max(high, value))
 
     def calibration(self, prior: float) -> Calibration:
         """Probabilities whose mean over U is ``prior``, averaged over the likely slopes."""
         priors = np.array([prior])
         fit = self._log_likelihood(priors)[:, 0]
-        weights = np.exp(fit - fit.max()) * _ANY
+        weights = np.exp(fit - fit.max()) * _OPEN.slopes
         kept = weights > 1e-3 * weights.max()
         slopes = _SLOPES[kept] / self.scale
         offsets = self._offsets(priors)[kept, 0] - slopes * self.centre
@@ -91,9 +108,11 @@ class Mixture:
         return np.log((1 - _STRAYS) * eta / priors[:, None] + _STRAYS) @ self.p_counts
 
 
-def _quantiles(log_likelihood: np.ndarray, belief: np.ndarray, levels: list[float]) -> list[float]:
+def _quantiles(
+    fit: np.ndarray, doubt: np.ndarray, belief: _Belief, levels: list[float]
+) -> list[float]:
     """Of the prior's posterior, starting from a Beta(½, 1½) belief: positives tend to be rare."""
-    mass = belief @ np.exp(log_likelihood - log_likelihood.max())
+    mass = belief.slopes @ np.exp(fit - fit.max() - belief.separation * doubt)
     mass *= np.sqrt(_PRIORS) * (1 - _PRIORS) ** 1.5  # the grid is even in log-odds
     return np.interp(levels, (mass.cumsum() - mass / 2) / mass.sum(), _PRIORS).tolist()
 

@@ -1,6 +1,7 @@
 """The convex step of CCCP in cvxpy: the short reference that the fast solver is tested against."""
 
 import warnings
+from contextlib import suppress
 
 import cvxpy as cp
 import numpy as np
@@ -18,11 +19,11 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     problem = cp.Problem(cp.Minimize((loss + penalty * cp.sum_squares(w)) / 2))
 
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
-        tangent.value, penalty.value = risk.weight * given_up, lam
-        with warnings.catch_warnings(action="ignore"):  # the status below says it all
+        tangent.value, penalty.value, w.value = risk.weight * given_up, lam, None
+        with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
             problem.solve(solver=cp.CLARABEL)
         if w.value is None or b.value is None:
-            raise ValueError(f"Clarabel failed ({problem.status}). Standardise the columns of X.")
+            raise ValueError("The solver lost its precision. Standardise the columns of X.")
         return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
 
     return step
