@@ -17,6 +17,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - pu_lib.book.sphinx_extension
       - sphinx-mathjax-offline
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
@@ -38,6 +39,7 @@ sphinx:
     nitpick_ignore_regex: [["py:class", ".*"]]  # the types in docstrings are prose
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    numfig_format: {section: "Chapter %s"}
     myst_heading_anchors: 3
     nb_render_markdown_format: myst
     nb_merge_streams: true

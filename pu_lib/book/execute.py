@@ -25,30 +25,38 @@ def execute_all(
     jobs: int,
     report: Callable[[str], None],
 ) -> None:
-    """Execute each chapter into its path. After a failure, no further chapter is started."""
-    pool = ThreadPoolExecutor(jobs)
+    """Execute each chapter into its path. A failure or an interrupt stops them all."""
+    pool, processes = ThreadPoolExecutor(jobs), list[subprocess.Popen[str]]()
     try:
-        running = {pool.submit(_execute, *job, values): job[0] for job in work}
+        running = {pool.submit(_execute, *job, values, processes): job[0] for job in work}
         for count, future in enumerate(as_completed(running), 1):
             report(f"[{count}/{len(work)}] {running[future].name}: {future.result():.0f} s")
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        for process in processes:  # a kernel ends when its parent does
+            process.kill()
+        pool.shutdown()
 
 
-def _execute(chapter: Chapter, target: Path, values: dict[str, Any]) -> float:
+def _execute(
+    chapter: Chapter, target: Path, values: dict[str, Any], processes: list[subprocess.Popen[str]]
+) -> float:
     start = time.monotonic()
     with tempfile.TemporaryDirectory() as folder, replacing(target) as scratch:
         nbformat.write(chapter.notebook, Path(folder, "chapter.ipynb"))
         arguments = [str(scratch.resolve()), json.dumps(chapter.own(values))]
-        result = subprocess.run(
+        process = subprocess.Popen(
             [sys.executable, "-m", __name__, *arguments],
             cwd=folder,
             env=os.environ | _ONE_THREAD | {"PYTHONUTF8": "1"},
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
         )
-        if result.returncode:
-            raise BuildError(f"{chapter.path.name} failed{result.stdout or ': ' + result.stderr}")
+        processes.append(process)
+        cell, crash = process.communicate()
+        if process.returncode:
+            raise BuildError(f"{chapter.path.name} failed{cell or ': ' + crash}")
     return time.monotonic() - start
 
 

@@ -71,10 +71,12 @@ def _plain_text(text: str, names: dict[str, str]) -> str:
 
 
 def _numbered_names(book: Path) -> dict[str, str]:
-    """The number that Sphinx gave to each labelled equation, figure, theorem and exercise."""
+    """The number that Sphinx gave to each chapter, equation, figure, theorem and exercise."""
     pages = "".join(page.read_text("utf-8") for page in (book / "chapters").glob("*.html"))
     numbered = r'id="(?:equation-)?([\w-]+)"(?:(?! id=").)*?class="(?:caption-number|eqno)">([^<]*)'
-    return {k: html.unescape(v).strip() for k, v in re.findall(numbered, pages, re.DOTALL)}
+    chapters = re.findall(r'id="([\w-]+)"></span><h1><span class="section-number">(\d+)', pages)
+    names = {k: html.unescape(v).strip() for k, v in re.findall(numbered, pages, re.DOTALL)}
+    return names | {label: f"Chapter {number}" for label, number in chapters}
 
 
 def _citations(source: Path) -> dict[str, str]:

@@ -37,7 +37,10 @@ def for_print(pages: dict[str, NotebookNode]) -> dict[str, NotebookNode]:
 def print_book(single_page: Path, target: Path) -> None:
     from playwright.sync_api import sync_playwright
 
-    (document,) = (page for page in single_page.glob("*/*.html") if page.parent.name[0] != "_")
+    # Sphinx writes the page into the first chapter's folder, with links meant for the top one.
+    text = (single_page / "chapters" / "index.html").read_text("utf-8")
+    document = single_page / "book.html"
+    document.write_text(text.replace('href="chapters/index.html#', 'href="#'), "utf-8")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=find_browser()).new_page()
         page.emulate_media(media="print")

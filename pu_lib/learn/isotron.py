@@ -77,16 +77,12 @@ def iterates(X: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, Link]]:
         yield w, link
 
 
-def _iterate(X: np.ndarray, y: np.ndarray, count: int) -> tuple[np.ndarray, Link]:
-    return next(islice(iterates(X, y), count - 1, None))
-
-
 class Isotron(BinaryClassifier):
     """Learn P(positive | x) = link(⟨w, x⟩), where the link is any non-decreasing function.
 
     By default the columns are centred and decorrelated, and a fifth of the rows is held out to
     choose the iterate with the least Brier score, since the guarantee is only for *some* iterate.
-    That many iterations are then run on all the rows.
+    Up to that many iterations are then run on all the rows, and the best fit is kept.
 
     Parameters
     ----------
@@ -104,7 +100,7 @@ class Isotron(BinaryClassifier):
     link_ : callable
         From ``X @ coef_`` to the probability of ``classes_[1]``.
     n_iter_, best_iter_ : int
-        How many iterations ran, and which was kept.
+        How many iterations ran, and which did best on the held-out rows.
     """
 
     def __init__(
@@ -121,7 +117,8 @@ class Isotron(BinaryClassifier):
         self.classes_ = Labels.of(labels, "pn").classes
         target = (labels == self.classes_[1]).astype(float)
         if self.as_printed:
-            self.coef_, self.link_ = _iterate(check_magnitude(rows), target, self.max_iter)
+            last = islice(iterates(check_magnitude(rows), target), self.max_iter - 1, None)
+            self.coef_, self.link_ = next(last)
             self.n_iter_ = self.best_iter_ = self.max_iter
         else:
             self.coef_ = self._best_iterate(check_magnitude(rows), target)
@@ -165,4 +162,6 @@ class Isotron(BinaryClassifier):
             if count == min(self.max_iter, self.best_iter_ + _PATIENCE):
                 break
         self.n_iter_ = count
-        return whitening @ _iterate(X, y, self.best_iter_)[0] / scaler.scale_
+        again = islice(iterates(X, y), self.best_iter_)
+        best, _ = min(again, key=lambda step: np.mean((step[1](X @ step[0]) - y) ** 2))
+        return whitening @ best / scaler.scale_
