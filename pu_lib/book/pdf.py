@@ -12,6 +12,13 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge"
 _PREPARE = """async () => {
     await MathJax.startup.promise;
     document.querySelectorAll(".toggle-hidden").forEach(e => e.classList.remove("toggle-hidden"));
+    const contents = document.createElement("nav");
+    for (const title of document.querySelectorAll(".toctree-wrapper h2")) {
+        const link = contents.appendChild(document.createElement("a"));
+        link.href = "#" + title.parentElement.id;
+        link.textContent = title.textContent.replace(/#$/, "");
+    }
+    document.querySelector(".toctree-wrapper").before(contents);
     await document.fonts.ready;
 }"""
 

@@ -95,7 +95,7 @@ def test_sliders_move_the_curves(visit, name):
     assert sliders
     for slider in sliders:
         before = figure.locator("svg").inner_html(), figure.locator("[role=status]").inner_text()
-        slider.fill("1")
+        slider.fill("2")
         assert figure.locator("svg").inner_html() != before[0]
         assert figure.locator("[role=status]").inner_text() != before[1]
 
@@ -111,11 +111,11 @@ def test_the_pdf_has_its_text_figures_and_mathematics():
     pages = PdfReader(HTML / "book.pdf").pages
     text = " ".join(page.extract_text() for page in pages)
     fonts = {
-        str(f.get_object().get("/BaseFont"))
+        str(f.get_object().get("/Subtype"))
         for p in pages
         for f in p["/Resources"].get("/Font", {}).values()
     }
     assert "Isotron" in text
     assert "\\frac" not in text
-    assert any("MathJax" in font or "MJX" in font for font in fonts)
+    assert "/Type3" in fonts  # how Chromium embeds MathJax's glyphs
     assert sum(len(page.images) for page in pages) >= len(list((HTML / "_images").glob("*.png")))

@@ -161,8 +161,9 @@ def test_every_selection_of_eight_rows(found, rng):
     for metric, eta in product(metrics, rng.beta(0.6, 1, (10, 8))):
         chances = np.where(sets, eta, 1 - eta).prod(axis=1)
         test = metric(u, v, p) @ chances
+        best_of_size = [test[sets.sum(axis=1) == k].max() for k in range(9)]
+        assert expected_utility(eta, metric) == pytest.approx(best_of_size)
         decision = best_decision(eta, metric)
-        assert decision.utility == pytest.approx(test.max())
         assert decision.selected.tolist() == sets[test.argmax()].tolist()
         population = metric(sets @ eta / 8, v.ravel(), eta.mean())
         best = population_threshold(eta, metric)
