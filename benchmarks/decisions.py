@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
-from pu_lib import Isotron, best_decision, expected_utility
+from pu_lib import Isotron, Metric, best_decision, expected_utility
 
 from .measure import duration, fresh, markdown, seconds
 
@@ -62,6 +62,22 @@ def cubic_gmean(eta: np.ndarray) -> np.ndarray:
     return utility
 
 
+def cubic(eta: np.ndarray, metric: Metric) -> np.ndarray:
+    """The same for a function written in Python, which cannot be compiled."""
+    n, inside, outside = len(eta), [np.ones(1)], [np.ones(1)]
+    for k in range(n):
+        for counts, p in ((inside, eta[k]), (outside, eta[n - 1 - k])):
+            chances = np.convolve(counts[-1], (1 - p, p))
+            counts.append(chances * (chances > 1e-100))
+    utility = np.zeros(n + 1)
+    for k in range(n + 1):
+        b = np.arange(n - k + 1.0)
+        for a in np.array_split(np.arange(k + 1), k // 32 + 1):  # blocks that fit the cache
+            values = metric.of_counts(a[:, None], k - a[:, None], b, n - k - b)
+            utility[k] += inside[k][a] @ values @ outside[n - k]
+    return utility
+
+
 def _row(task: str, ours: float, rival: str, theirs: float, gap: float | None = None) -> dict:
     return {
         "Task": task,
@@ -88,6 +104,13 @@ def speed() -> str:
     gap = np.abs(cubic_gmean(some) - expected_utility(some, "gmean")).max()
     ours, theirs = seconds(expected_utility, eta, "gmean"), 125 * seconds(cubic_gmean, some)
     rows.append(_row("gmean, 10,000 rows", ours, "cubic, compiled, from 2,000 rows", theirs, gap))
+
+    own = Metric.from_function(lambda u, v, p: u / np.sqrt(v * p))
+    gap = np.abs(cubic(some, own) - expected_utility(some, own)).max()
+    ours, theirs = seconds(expected_utility, eta, own), 125 * seconds(cubic, some, own)
+    rows.append(
+        _row("own function, 10,000 rows", ours, "cubic, NumPy, from 2,000 rows", theirs, gap)
+    )
 
     X = rng.normal(size=(100_000, 50))
     y = (rng.random(len(X)) < 1 / (1 + np.exp(-X[:, :5].sum(axis=1)))).astype(float)

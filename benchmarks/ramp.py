@@ -32,7 +32,7 @@ def _row(problem: str, times: list[list[float]]) -> dict[str, str]:
 def speed() -> str:
     sets = [draw_samples(name, 0.5, 25, 5, 200, 1).training_set("pu") for name in BENCHMARKS]
     _race(*sets[0], 1, "pu", 0.5)  # load both solvers
-    kernel = {lam: [_race(X, y, 2, "pu", 0.5, lam, "gaussian") for X, y in sets] for lam in LAMS}
+    kernel = {lam: [_race(X, y, 3, "pu", 0.5, lam, "gaussian") for X, y in sets] for lam in LAMS}
     rows = [_row("Kernel, 25 + 200 rows, all λ", [t for times in kernel.values() for t in times])]
     rows += [_row(f"… λ = {lam:g} alone", kernel[lam]) for lam in LAMS[::2]]
     linear = [

@@ -34,6 +34,8 @@ class Metric:
         If Φ is a ratio of linear functions, their coefficients of (1, u, v, p).
     constants : callable or None
         From p to the p-Lipschitz constants, if they are known.
+    smooth : bool
+        Whether Φ is known to be analytic wherever no cell is empty.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Metric:
     at_zero: float = 0.0
     fraction: np.ndarray | None = None
     constants: Callable[[float], tuple[float, ...] | None] | None = None
+    smooth: bool = False
 
     def __call__(self, u: ArrayLike, v: ArrayLike, p: ArrayLike) -> np.ndarray:
         u, v, p = (np.asarray(share, float) for share in (u, v, p))
@@ -80,7 +83,7 @@ class Metric:
         ):
             raise ValueError("The denominator must be positive wherever the numerator is not 0.")
         constants = partial(_fraction_constants, fraction, at_zero)
-        return cls(name, partial(_fraction, cells, at_zero), at_zero, fraction, constants)
+        return cls(name, partial(_fraction, cells, at_zero), at_zero, fraction, constants, True)
 
     @classmethod
     def accuracy(cls) -> Self:
@@ -118,12 +121,12 @@ class Metric:
 
         The rate of a class with no rows is ``at_zero``.
         """
-        return cls("am", partial(_am, at_zero), at_zero, constants=_am_constants)
+        return cls("am", partial(_am, at_zero), at_zero, constants=_am_constants, smooth=True)
 
     @classmethod
     def gmean(cls, at_zero: float = 1.0) -> Self:
         """√(TPR·TNR), which is not p-Lipschitz. The rate of a class with no rows is ``at_zero``."""
-        return cls("gmean", partial(_gmean, at_zero), at_zero)
+        return cls("gmean", partial(_gmean, at_zero), at_zero, smooth=True)
 
     @classmethod
     def from_function(cls, phi: Callable[..., Any], at_zero: float = 0.0) -> Self:

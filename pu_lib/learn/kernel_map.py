@@ -22,9 +22,11 @@ def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """‖xᵢ − cⱼ‖². Unlike scikit-learn's, it keeps its digits on rows far from the origin."""
     origin = centres.mean(axis=0)
     X, centres = X - origin, centres - origin
-    distances = X @ (-2 * centres.T)
-    distances += np.einsum("ij,ij->i", X, X)[:, None]
-    distances += np.einsum("ij,ij->i", centres, centres)
+    left = np.column_stack([X, np.einsum("ij,ij->i", X, X), np.ones(len(X))])
+    right = np.column_stack(
+        [-2 * centres, np.ones(len(centres)), np.einsum("ij,ij->i", centres, centres)]
+    )
+    distances = left @ right.T
     return np.maximum(distances, 0, out=distances)
 
 

@@ -85,7 +85,7 @@ class RiskModel(BinaryClassifier):
         self.__dict__.pop("coef_", None)  # a failed fit must not leave the last model half replaced
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         check_count("max_iter", self.max_iter)
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = validate_data(self, X, y, dtype=np.float64, skip_check_array=_are_plain(X, y))
         if self.kernel == "gaussian":
             kernel_map.check_size(len(X))
         self.labels_ = Labels.of(y, self.risk, self.pos_label)
@@ -119,3 +119,10 @@ class RiskModel(BinaryClassifier):
             ConvergenceWarning,
             stacklevel=3,
         )
+
+
+def _are_plain(X: Any, y: Any) -> bool:
+    """Whether scikit-learn's conversions, which take longer than a small fit, have nothing to do."""
+    if not (type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "biu"):
+        return False
+    return X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and np.isfinite(X).all()

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -63,6 +64,14 @@ def test_the_two_exact_methods_agree_on_longer_input(metric, shape):
     assert laplace.applies(as_metric(metric))
     slow = counts.expected_utility(eta, as_metric(metric))
     assert expected_utility(eta, metric) == pytest.approx(slow, abs=1e-12)
+
+
+@pytest.mark.parametrize("metric", ["am", "gmean"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 20), (20, 1)])
+def test_thinning_the_counts_of_a_smooth_metric_changes_nothing(metric, shape):
+    eta = np.random.default_rng(0).beta(*shape, 1500)
+    every_count = expected_utility(eta, replace(as_metric(metric), smooth=False))
+    assert expected_utility(eta, metric) == pytest.approx(every_count, abs=1e-12)
 
 
 @pytest.mark.parametrize("metric", ["f1", "jaccard"])

@@ -104,3 +104,11 @@ def test_running_out_of_steps_is_reported():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         fit = RampClassifier(prior=0.5, max_iter=1).fit(X, y)
     assert not fit.converged_
+
+
+@pytest.mark.usefixtures("no_fallback")
+def test_a_long_problem_whose_first_step_is_a_constant():
+    rng, y = np.random.default_rng(1), np.arange(30_000) < 3000
+    truth = np.where(y | (rng.random(len(y)) < 0.95), 1, -1)
+    fit = RampClassifier("pu", 0.95).fit(rng.normal(size=(len(y), 50)) + truth[:, None] / 7, y)
+    assert fit.objective_ < 0.045  # the constant has 0.05

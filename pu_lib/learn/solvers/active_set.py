@@ -106,8 +106,9 @@ def descend(
             curvature, reach, slope = 0.0, np.inf, -shift * imbalance
             change[:] = shift
 
-        count = 0  # of the rows whose kinks lie within reach
-        for i in range(n):
+        # Count the kinks within reach. With as many pins as unknowns, any move is only rounding.
+        count = 0
+        for i in range(n if size[0] < len(pinned) else 0):
             ahead[count] = i
             approach = side[i] * change[i]
             count += (approach > 0) & (side[i] * gap[i] < reach * approach)
@@ -131,8 +132,6 @@ def descend(
             _set_dual(rows, dual, pull, i, high[i] if side[i] > 0 else low[i])
 
         if stopped:
-            if size[0] == len(pinned):
-                break  # only rounding can ask for more pinned rows than there are dimensions
             side[ahead[crossed]] = 0.0
             _pin(rows, gram, state, ahead[crossed], offset, work)
         elif not crossed:  # at the quadratic's minimum

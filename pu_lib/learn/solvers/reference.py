@@ -10,6 +10,9 @@ from ...theory.risks import FoldedRisk
 from .cccp import Step
 
 
+_MOST_PARAMETRISED = 3000  # rows; keeping cvxpy's translation takes memory quadratic in them
+
+
 def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     """State the problem once; each step only sets its two parameters."""
     w, b = cp.Variable(features.shape[1]), cp.Variable()
@@ -21,7 +24,7 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
         tangent.value, penalty.value, w.value = risk.weight * given_up, lam, None
         with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
-            problem.solve(solver=cp.CLARABEL)
+            problem.solve(solver=cp.CLARABEL, ignore_dpp=len(features) > _MOST_PARAMETRISED)
         if w.value is None or b.value is None:
             raise ValueError("The solver lost its precision. Standardise the columns of X.")
         return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
