@@ -38,8 +38,6 @@ def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
 
 def median_gamma(distances: np.ndarray) -> float:
     """1 over the median squared distance between distinct rows."""
-    distinct = distances[distances > 1e-12 * distances.max()]
-    if not len(distinct):
-        return 1.0
-    distinct.partition(len(distinct) // 2)
-    return float(1 / distinct[len(distinct) // 2])
+    distinct = np.count_nonzero(distances > 1e-12 * distances.max())
+    middle = distances.size - distinct + distinct // 2
+    return float(1 / np.partition(distances, middle, axis=None)[middle]) if distinct else 1.0

@@ -70,6 +70,7 @@ def descend(
     weights, expansion, pinned, _, _, intercept, size = state
     n, width = rows.shape
     gap, change, dual = np.empty(n), np.empty(n), np.zeros(n)
+    within = np.empty(n, np.int64)
     side = np.ones(n)  # the sign of each gap, 0 for a pinned row
     direction, pull = np.empty(width), np.zeros(width)  # pull = rowsᵀ·dual
     work, distance, ahead = np.empty(len(pinned)), np.empty(n), np.empty(n, np.int64)
@@ -107,11 +108,13 @@ def descend(
             change[:] = shift
 
         # Count the kinks within reach. With as many pins as unknowns, any move is only rounding.
+        for i in range(n):
+            approach = side[i] * change[i]
+            within[i] = (approach > 0) & (side[i] * gap[i] < reach * approach)
         count = 0
         for i in range(n if size[0] < len(pinned) else 0):
             ahead[count] = i
-            approach = side[i] * change[i]
-            count += (approach > 0) & (side[i] * gap[i] < reach * approach)
+            count += within[i]
         for k in range(count):
             distance[k] = max(gap[ahead[k]] / change[ahead[k]], 0.0)
         step, crossed, stopped = _line_search(
@@ -237,12 +240,27 @@ def _aim(
                 total -= row[j] * known[j]
             work[k] = total / factor[k, k]
         for k in range(m):
-            i, increase = pinned[k], work[k]
-            dual[i] += increase
-            for j in range(len(pull)):
-                pull[j] += increase * rows[i, j]
-                direction[j] += increase * rows[i, j]
+            dual[pinned[k]] += work[k]
+        _add_rows(rows, pinned, work, m, direction)
+    for j in range(len(pull)):
+        pull[j] = weights[j] + direction[j]
     return shift
+
+
+@_inlined
+def _add_rows(
+    rows: np.ndarray, which: np.ndarray, amounts: np.ndarray, m: int, total: np.ndarray
+) -> None:
+    """Add these amounts of the first ``m`` listed rows, four at a time to save on stores."""
+    for k in range(0, m - 3, 4):
+        p, q, r, s = rows[which[k]], rows[which[k + 1]], rows[which[k + 2]], rows[which[k + 3]]
+        a, b, c, d = amounts[k], amounts[k + 1], amounts[k + 2], amounts[k + 3]
+        for j in range(len(total)):
+            total[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
+    for k in range(m - m % 4, m):
+        p, a = rows[which[k]], amounts[k]
+        for j in range(len(total)):
+            total[j] += a * p[j]
 
 
 @_inlined

@@ -35,11 +35,12 @@ class Problem(NamedTuple):
                 b = descend(self.X, False, *self[1:], state)
                 w = state.weights.copy()
             else:
-                state.weights[:] = gram @ state.expansion
                 b = descend(gram, True, *self[1:], state)
                 w = state.expansion @ self.X
             if duality_gap(*self, state.expansion, w, b) < _GAP * (self.high - self.low).sum():
                 return w, b
+            if gram is not None:
+                state.weights[:] = gram @ state.expansion
         return None
 
     def solve_from(self, w: np.ndarray, b: float) -> Point | None:
