@@ -224,6 +224,8 @@ def _aim(
         for k in range(m):
             work[k] = gap[pinned[k]] - _score(rows, gram, direction, pinned[k]) - shift
             error = max(error, abs(work[k]))
+            if gram and abs(work[k]) < _ON_KINK / 10:
+                work[k] = 0  # most are, after a step that only pinned a row; zeros are skipped
         if refinement and error < _ON_KINK:
             break
         _solve_transposed(factor, work, m)
@@ -231,14 +233,15 @@ def _aim(
         for k in range(m):
             along += ones[k] * work[k]
             length += ones[k] * ones[k]
-        shift += along / length - offset * imbalance
+        level = along / length
+        shift += level - offset * imbalance
         imbalance = 0.0
         for k in range(m - 1, -1, -1):
-            total = work[k] - along / length * ones[k]
+            total = work[k] - level * ones[k]
             row, known = factor[k, k + 1 : m], work[k + 1 : m]
             for j in range(len(row)):
                 total -= row[j] * known[j]
-            work[k] = total / factor[k, k]
+            work[k] = total * (1 / factor[k, k])
         for k in range(m):
             dual[pinned[k]] += work[k]
         _add_rows(rows, pinned, work, m, direction)
@@ -308,7 +311,9 @@ def _line_search(
 def _solve_transposed(factor: np.ndarray, vector: np.ndarray, m: int) -> None:
     """Overwrite ``vector`` with R⁻ᵀ·vector."""
     for k in range(m):
-        value = vector[k] = vector[k] / factor[k, k]
+        if vector[k] == 0:
+            continue
+        value = vector[k] = vector[k] * (1 / factor[k, k])  # the division need not wait its turn
         row, rest = factor[k, k + 1 : m], vector[k + 1 : m]
         for j in range(len(row)):
             rest[j] -= value * row[j]
