@@ -86,11 +86,14 @@ def test_label_spelling_dtype_and_layout_do_not_matter(estimator, labels, dtype,
 @st.composite
 def awkward(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**30)))
-    n, d = draw(st.sampled_from([1, 2, 3, 5, 12, 40])), draw(st.sampled_from([1, 2, 7, 60]))
+    n, d = draw(st.sampled_from([12, 40, 5, 25, 2, 1])), draw(st.sampled_from([1, 2, 7, 60]))
     rows = rng.normal(size=(n, d))[rng.integers(0, draw(st.sampled_from([1, n // 3 + 1, n])), n)]
-    rows *= 10.0 ** rng.choice(draw(st.sampled_from([[0], [-300], [-9, 0, 9], [40], [0, 300]])), d)
+    rows *= 10.0 ** rng.choice(
+        draw(st.sampled_from([[0], [-300], [-9, 0, 9], [-3, 5], [40], [0, 300]])), d
+    )
     rows[:, rng.random(d) < 0.2] = draw(st.sampled_from([0, 1e9]))
-    return rows, rng.random(n) < draw(st.sampled_from([0.1, 0.5, 0.9]))
+    positives = draw(st.sampled_from([n // 2, 2, n - 2, n // 3, 1]))
+    return rows, rng.permutation(n) < positives
 
 
 @every
