@@ -1,6 +1,7 @@
 """Writing files safely: whole or not at all, and one writer at a time."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)  # a private file stays private
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -80,3 +80,24 @@ def test_the_wheel_carries_the_book(tmp_path):
     assert subprocess.check_output(
         [sys.executable, "-c", script], cwd=tmp_path, text=True
     ).strip() == str(bundle)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It sets a Linux resource limit.")
+def test_size_limits_are_refused_under_a_memory_cap():
+    script = """
+import resource, numpy as np, psutil, pytest
+from pu_lib import RampClassifier, best_decision
+cap = psutil.Process().memory_info().vms + 2**30
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+with pytest.raises(ValueError, match="GB of memory"):
+    RampClassifier(prior=0.5, kernel="gaussian").fit(np.zeros((9000, 1)), np.arange(9000) % 2)
+with pytest.raises(ValueError, match="second-order"):
+    best_decision(np.full(10**6, 0.5), "gmean")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_compiled_code_runs_where_numba_cannot_cache_it():
+    from pu_lib.compiling import compiled
+
+    assert compiled(eval("lambda x: x + 1"))(1) == 2  # it has no file to cache beside

@@ -59,6 +59,9 @@ def _plain_text(text: str, names: dict[str, str]) -> str:
         name = names.get(label[1] if label else "", kind.capitalize())
         return f"**{name}{f' ({title})' if title else ''}.**\n\n"
 
+    def citations(match: re.Match[str]) -> str:
+        return f"[{'; '.join(names[key] for key in match[1].split(','))}]"
+
     def tag(match: re.Match[str]) -> str:
         return rf"\tag{{{names.get(match[1], '(')[1:-1]}}}$$" if match[1] in names else "$$"
 
@@ -67,6 +70,7 @@ def _plain_text(text: str, names: dict[str, str]) -> str:
     text = re.sub(r"(?m)^:::$|^\([\w-]+\)=$", "", text)
     text = re.sub(r"\$\$ \(([\w-]+)\)", tag, text)
     text = re.sub(r"\{[\w:]+\}`([^`]*?)\s*<[^`]*>`", r"\1", text)
+    text = re.sub(r"\{cite:p\}`([^`]*)`", citations, text)
     return re.sub(r"\{[\w:]+\}`([^`]*)`", lambda m: names.get(m[1], m[1]), text).strip()
 
 

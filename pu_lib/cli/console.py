@@ -21,8 +21,8 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             command(*args, **kwargs)
         except BrokenPipeError:
             raise  # typer ends quietly, as `pu ... | head` expects
-        except (ValueError, OSError) as error:
-            say(f"Error: {error}")
+        except (ValueError, OSError, MemoryError) as error:
+            say(f"Error: {str(error) or type(error).__name__}")
             raise typer.Exit(2) from None
 
     return run

@@ -43,6 +43,9 @@ def predict(
     ignore: Annotated[
         list[str] | None, typer.Option(help="A column not to learn from. May be repeated.")
     ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="A column to learn from, even if it looks unusable.")
+    ] = None,
     missing: Annotated[
         list[str] | None, typer.Option(help="More text that means missing. May be repeated.")
     ] = None,
@@ -70,7 +73,7 @@ def predict(
                 f"{table}, column {label!r}: at least two {kind} are needed. {reading}"
             )
     columns = [j for j in range(len(cells.table.names)) if j not in unused]
-    X, left_out = features(cells, columns, labelled)
+    X, left_out = features(cells, columns, labelled, list(map(cells.table.find, keep or ())))
     notes = [*cells.table.notes, reading, f"Learning from {X.shape[1]} columns."]
     notes += [f"Left out: {', '.join(left_out)}."] if left_out else []
     say("\n".join(notes))

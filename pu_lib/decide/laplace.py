@@ -5,9 +5,9 @@ which factorises over the independent rows. Selecting one more row changes one f
 dozen quadrature nodes carry every k at once. The error is that of rounding.
 """
 
-import numba
 import numpy as np
 
+from ..compiling import compiled
 from .metrics import Metric
 
 _STEP = 0.25  # of the trapezoid rule, whose error falls as exp(−π²/step)
@@ -58,7 +58,7 @@ def _nodes(smallest: float, largest: float) -> tuple[np.ndarray, np.ndarray]:
     return t, _STEP * t * (1 + np.exp(-x))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@compiled
 def _sweep(
     eta: np.ndarray,
     transform: np.ndarray,

@@ -10,12 +10,18 @@ _MATRICES = 6  # n × n arrays alive at once in a search: distances, two maps, G
 def check_size(n_rows: int) -> None:
     """Refuse, before allocating anything, a map that cannot fit in memory."""
     needed = _MATRICES * 8 * n_rows**2
-    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > psutil.virtual_memory().available):
+    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > _free_memory()):
         raise ValueError(
             f"The Gaussian kernel on {n_rows:,} rows needs about {needed / 1e9:,.1f} GB of memory; "
             f"the limit is the free memory, and {MAX_ROWS:,} rows. "
             'Use fewer rows, or kernel="linear", perhaps after sklearn\'s Nystroem.'
         )
+
+
+def _free_memory() -> int:
+    free, process = psutil.virtual_memory().available, psutil.Process()
+    cap = process.rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1  # as set by `ulimit -v`
+    return free if cap < 0 else min(free, cap - process.memory_info().vms)
 
 
 def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:

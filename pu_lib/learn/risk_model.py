@@ -125,4 +125,4 @@ def _are_plain(X: Any, y: Any) -> bool:
     """Whether scikit-learn's conversions, which take longer than a small fit, have nothing to do."""
     if not (type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "biu"):
         return False
-    return X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and np.isfinite(X).all()
+    return X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and bool(np.isfinite(X).all())

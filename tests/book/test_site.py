@@ -3,10 +3,13 @@
 import functools
 import os
 import re
+import subprocess
+import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
@@ -119,3 +122,17 @@ def test_the_pdf_has_its_text_figures_and_mathematics():
     assert "\\frac" not in text
     assert "/Type3" in fonts  # how Chromium embeds MathJax's glyphs
     assert sum(len(page.images) for page in pages) >= len(list((HTML / "_images").glob("*.png")))
+
+
+@pytest.mark.usefixtures("site")
+def test_the_downloads_are_plain_notebooks_that_run_anywhere(tmp_path):
+    paths = [*HTML.glob("notebooks/*.ipynb"), *HTML.glob("_sources/chapters/*.ipynb")]
+    assert len(paths) >= 24
+    for path in paths:
+        prose = "\n".join(
+            c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown"
+        )
+        assert not re.search(r":::|\}`|\b(eq|fig|thm|lem|ch|ex)-[a-z]|[a-z]{3}20\d\d", prose), path
+    command = [sys.executable, "-m", "papermill", HTML / "notebooks/computing.ipynb", "out.ipynb"]
+    environment = os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"}
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)

@@ -51,6 +51,7 @@ def test_columns_that_would_leak_the_label_are_left_out(predict):
     written, summary = predict(TABLE.assign(truth=TRUTH, **extras), "--ignore", "Truth")
     assert written["probability"].equals(predict(TABLE)[0]["probability"])
     assert all(f"'{name}' (" in summary for name in extras)
+    assert "Learning from 4 columns" in predict(TABLE.assign(**extras), "--keep", "customerID")[1]
 
 
 def test_order_and_spelling_do_not_matter(predict):

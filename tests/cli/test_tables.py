@@ -166,3 +166,10 @@ def test_a_full_disk_or_an_interrupt_leaves_the_old_output(decide, tmp_path, mon
     assert decide(CLEAN, "--out", tmp_path / "out.csv").exit_code in (2, 130)
     assert (tmp_path / "out.csv").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_private_output_stays_private(decide, tmp_path):
+    (tmp_path / "out.csv").touch(0o600)
+    decide(CLEAN, "--out", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
+    assert "selected" in (tmp_path / "out.csv").read_text("utf-8")

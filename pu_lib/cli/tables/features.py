@@ -18,14 +18,14 @@ _FEW_VALUES = 20
 
 
 def features(
-    cells: Cells, columns: list[int], labelled: np.ndarray
+    cells: Cells, columns: list[int], labelled: np.ndarray, keep: list[int]
 ) -> tuple[pd.DataFrame, list[str]]:
     """Numbers and categories for the model, and a note on each column that was left out."""
     kept, left_out = {}, []
     for column in columns:
         name = cells.table.names[column]
         values = _values(cells, column)
-        if reason := _unusable(name, values, labelled):
+        if column not in keep and (reason := _unusable(name, values, labelled)):
             left_out.append(f"{name or column + 1!r} ({reason})")
         else:
             kept[column] = values

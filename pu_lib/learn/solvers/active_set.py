@@ -13,19 +13,11 @@ The same code runs on two forms of the problem. In the feature form, ``rows`` is
 ``weights`` is rowsᵀ·``expansion``.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-_OPTIONS: dict[str, Any] = {
-    "cache": True,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract"},
-}
-_compiled = numba.njit(nogil=True, **_OPTIONS)
-# The helpers allocate nothing. Without reference counting they make `descend` three times faster.
-_inlined = numba.njit(forceinline=True, _nrt=False, **_OPTIONS)  # type: ignore[call-overload]
+from ...compiling import compiled, inlined
 
 _FEASIBLE = 1e-8  # a multiplier may leave its box by this share of the largest pinned one
 _ON_KINK = 1e-11  # a direction is refined until it leaves pinned rows this close to their kinks
@@ -57,7 +49,7 @@ def unpinned(weights: np.ndarray, expansion: np.ndarray, intercept: float) -> St
     )
 
 
-@_compiled
+@compiled
 def descend(
     rows: np.ndarray,
     gram: bool,
@@ -154,7 +146,7 @@ def descend(
     return intercept[0]
 
 
-@_compiled
+@compiled
 def duality_gap(
     X: np.ndarray,
     target: np.ndarray,
@@ -178,7 +170,7 @@ def duality_gap(
     return total + abs(balance)
 
 
-@_inlined
+@inlined
 def _score(rows: np.ndarray, gram: bool, weights: np.ndarray, i: int) -> float:
     """⟨w, xᵢ⟩."""
     if gram:
@@ -189,7 +181,7 @@ def _score(rows: np.ndarray, gram: bool, weights: np.ndarray, i: int) -> float:
     return total
 
 
-@_inlined
+@inlined
 def _set_dual(rows: np.ndarray, dual: np.ndarray, pull: np.ndarray, i: int, value: float) -> None:
     increase = value - dual[i]
     if increase != 0:
@@ -198,7 +190,7 @@ def _set_dual(rows: np.ndarray, dual: np.ndarray, pull: np.ndarray, i: int, valu
             pull[j] += increase * rows[i, j]
 
 
-@_inlined
+@inlined
 def _aim(
     rows: np.ndarray,
     gram: bool,
@@ -250,7 +242,7 @@ def _aim(
     return shift
 
 
-@_inlined
+@inlined
 def _add_rows(
     rows: np.ndarray, which: np.ndarray, amounts: np.ndarray, m: int, total: np.ndarray
 ) -> None:
@@ -266,7 +258,7 @@ def _add_rows(
             total[j] += a * p[j]
 
 
-@_inlined
+@inlined
 def _line_search(
     distance: np.ndarray,
     ahead: np.ndarray,
@@ -307,7 +299,7 @@ def _line_search(
     return (-slope / curvature if first else 1.0), first, False
 
 
-@_inlined
+@inlined
 def _solve_transposed(factor: np.ndarray, vector: np.ndarray, m: int) -> None:
     """Overwrite ``vector`` with R⁻ᵀ·vector."""
     for k in range(m):
@@ -319,7 +311,7 @@ def _solve_transposed(factor: np.ndarray, vector: np.ndarray, m: int) -> None:
             rest[j] -= value * row[j]
 
 
-@_inlined
+@inlined
 def _pin(
     rows: np.ndarray, gram: bool, state: State, i: int, offset: float, work: np.ndarray
 ) -> None:
@@ -340,7 +332,7 @@ def _pin(
     size[0] += 1
 
 
-@_inlined
+@inlined
 def _release(state: State, position: int) -> None:
     """Delete a column of the Cholesky factor, and rotate it back to a triangle."""
     _, _, pinned, factor, ones, _, size = state
@@ -360,7 +352,7 @@ def _release(state: State, position: int) -> None:
         ones[k], ones[k + 1] = cos * ones[k] + sin * ones[k + 1], cos * ones[k + 1] - sin * ones[k]
 
 
-@_inlined
+@inlined
 def _nearest_kink(gap: np.ndarray, side: np.ndarray, sign: float) -> float:
     """How far the intercept can move in this direction before an unpinned row changes side."""
     room = np.inf
@@ -370,7 +362,7 @@ def _nearest_kink(gap: np.ndarray, side: np.ndarray, sign: float) -> float:
     return room
 
 
-@_inlined
+@inlined
 def _centring(
     state: State,
     gap: np.ndarray,

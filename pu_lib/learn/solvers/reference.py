@@ -9,7 +9,6 @@ import numpy as np
 from ...theory.risks import FoldedRisk
 from .cccp import Step
 
-
 _MOST_PARAMETRISED = 3000  # rows; keeping cvxpy's translation takes memory quadratic in them
 
 
