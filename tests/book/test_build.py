@@ -143,10 +143,14 @@ def test_an_interrupt_leaves_no_kernel_and_keeps_the_last_book(root):
         f"import os, time\nopen({str(marker)!r}, 'w').write(str(os.getpid()))\ntime.sleep(200)"
     )
     edit(root, "quote(square=one_size**2)", waiting)
-    script = f"from pathlib import Path as P; from pu_lib.book.build import build; r = P({str(root)!r}); "
-    process = subprocess.Popen(
-        [sys.executable, "-c", script + "build(r / 'out', root=r)"], stderr=subprocess.DEVNULL
-    )
+    script = f"""
+import pathlib, signal
+from pu_lib.book.build import build
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
+root = pathlib.Path({str(root)!r})
+build(root / "out", root=root)
+"""
+    process = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
     deadline = time.monotonic() + 120
     while not (marker.exists() and marker.read_text()):
         assert time.monotonic() < deadline

@@ -33,8 +33,11 @@ def test_the_shortlist_and_its_summary(predict):
     assert list(written) == [*TABLE, "probability", "selected"]
     assert (written.loc[:49, ["probability", "selected"]] == 1).all(axis=None)
     assert f1_score(TRUTH[50:], written["selected"][50:]) > 0.8
-    low, high = map(int, re.search(r"interval (\d+) to (\d+)", summary).groups())
-    assert low < 90 < high
+    hidden, low, high = map(
+        int, re.search(r"(\d+) \(90% interval (\d+) to (\d+)", summary).groups()
+    )
+    assert low < hidden < high
+    assert hidden == pytest.approx(written["probability"][50:].sum(), abs=1)
     assert f"Shortlist: {written['selected'].sum() - 50} rows" in summary
     assert re.search(r"Expected precision 0\.\d+, recall 0\.\d+, F1 0\.\d+", summary)
 

@@ -38,6 +38,17 @@ def test_it_finds_the_hidden_positives_among_its_own_rows(model):
     assert model.score(X, Y) > 0.9
 
 
+def test_the_interval_covers_the_prior_in_most_draws():
+    draws = [
+        draw_samples(name, 0.3, 60, 1, 400, seed)
+        for name in ("waveform", "banana")
+        for seed in range(8)
+    ]
+    estimates = [estimate_prior(*draw.training_set("pu")) for draw in draws]
+    assert sum(estimate.low < 0.3 < estimate.high for estimate in estimates) >= 12
+    assert np.mean([estimate.high - estimate.low for estimate in estimates]) < 0.45
+
+
 def test_probabilities_are_calibrated_on_new_rows():
     data = draw_samples("gaussians", 0.3, 400, 1, 3000)
     fit = PUClassifier(0.3).fit(*data.training_set("pu"))
