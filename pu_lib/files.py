@@ -20,6 +20,8 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.exists():
             shutil.copymode(path, scratch)  # a private file stays private
         scratch.replace(path)
+    except OSError as error:
+        raise OSError(f"{path} could not be written: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -2,7 +2,7 @@
 
 import csv
 import datetime
-import errno
+import io
 import os
 import re
 import sys
@@ -98,7 +98,9 @@ def _write_xlsx(path: Path, names: list[str], cells: pd.DataFrame, typed: bool) 
     if len(cells) >= 2**20 or len(names) > 2**14:
         raise ValueError("The table is too large for an xlsx sheet; write CSV or Parquet.")
     with tempfile.TemporaryDirectory() as folder:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder})
+        book = xlsxwriter.Workbook(
+            content := io.BytesIO(), {"constant_memory": True, "tmpdir": folder}
+        )
         sheet = book.add_worksheet()
         formats = {
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
@@ -120,7 +122,5 @@ def _write_xlsx(path: Path, names: list[str], cells: pd.DataFrame, typed: bool) 
                     sheet.write(i, j, cell)
                 elif cell is not None and cell != "" and sheet.write_string(i, j, str(cell)):
                     raise ValueError(f"Column {names[j]!r} has text too long for an xlsx cell.")
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise OSError(errno.EIO, f"The workbook could not be written: {error}") from None
+        book.close()
+    path.write_bytes(content.getvalue())
