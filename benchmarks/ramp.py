@@ -98,10 +98,10 @@ def throughput() -> str:
     picks = np.random.default_rng(0).choice(len(draws), 100, replace=False)
     run_draw(draws[0])
     mean = np.mean([seconds(run_draw, draws[i]) for i in picks])
-    times = [[seconds(run_draw, draws[i], solver) for solver in SOLVERS] for i in picks[:2]]
+    times = [[seconds(run_draw, draws[i], solver) for solver in SOLVERS] for i in picks[:10]]
     ours, theirs = np.mean(times, axis=0)
     return (
-        f"On two random draws, a draw takes {duration(ours)} with the fast solver and "
+        f"On ten random draws, a draw takes {duration(ours)} with the fast solver and "
         f"{duration(theirs)} with cvxpy: {theirs / ours:,.0f}× the throughput. Over 100 random "
         f"draws the mean is {duration(mean)}, which puts all {len(draws):,} at "
         f"{mean * len(draws) / 120:.0f} minutes on two cores."
