@@ -34,7 +34,8 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     autodoc_inherit_docstrings: false
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]  # keeps the underscore of coef_
+    napoleon_use_param: false
     napoleon_use_rtype: false
     nitpick_ignore_regex: [["py:class", ".*"]]  # the types in docstrings are prose
     bibtex_reference_style: author_year

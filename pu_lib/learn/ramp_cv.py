@@ -34,7 +34,7 @@ class RampClassifierCV(RampModel):
     lams : sequence of float
         The penalties to try.
     gammas : sequence of float, optional
-        The kernel parameters to try. By default, ``GAMMA_FACTORS`` over the median squared
+        The kernel parameters to try. By default, 1/16, 1/4, 1, 4 and 16 over the median squared
         distance between rows.
     cv : int or splitter
         The number of folds, each with its share of every sample, or a scikit-learn splitter.
