@@ -58,6 +58,11 @@ class Labels:
         index = 1 if pos_label is None else found.index(pos_label)
         return cls({found[index]: sides[0], found[1 - index]: sides[1]}, values, index)
 
+    @property
+    def sign(self) -> int:
+        """Turns a score for ``classes[1]`` into a score for the positive side, and back."""
+        return 1 if self.positive_index else -1
+
     def encode(self, y: np.ndarray) -> np.ndarray:
         """Mark each row P, N or U."""
         samples = np.full(len(y), np.nan)

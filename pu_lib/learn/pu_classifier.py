@@ -1,6 +1,7 @@
 """The learner for people who just want the answer, and the prior estimate that it makes."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -98,14 +99,13 @@ class PUClassifier(PUModel):
         return self
 
     def _posterior(self, X: Any) -> np.ndarray:
-        return self.link_(self._apply(self.scorer_, self._checked(X, reset=False))[0])
+        blocks = self._encoded(self._checked(X, reset=False))
+        return self.link_(np.hstack([self.scorer_(rows) for rows in blocks]))
 
-    def _apply(self, scorer: Scorer, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's score and fingerprint, a block at a time so that memory stays flat."""
+    def _encoded(self, X: Any) -> Iterator[np.ndarray]:
+        """A block at a time, so that memory stays flat."""
         blocks = gen_batches(X.shape[0], int(np.clip(2**23 // X.shape[1], 1000, 50_000)))
-        encoded = (self.encoder_(_take(X, block)) for block in blocks)
-        scores, prints = np.hstack([(scorer(rows), _fingerprints(rows)) for rows in encoded])
-        return scores, prints
+        return (self.encoder_(_take(X, block)) for block in blocks)
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if not isinstance(X, pd.DataFrame):
@@ -156,7 +156,8 @@ class _FirstRound:
         scores[self.learning] = scorer.out_of_sample
         prints[self.learning] = _fingerprints(self.basis.X)
         if len(rest := np.delete(np.arange(len(scores)), self.learning)):
-            scores[rest], prints[rest] = self.model._apply(scorer, _take(self.X, rest))
+            blocks = self.model._encoded(_take(self.X, rest))
+            scores[rest], prints[rest] = np.hstack([(scorer(b), _fingerprints(b)) for b in blocks])
         return pd.Series(scores).groupby([prints, self.labelled]).transform("mean").to_numpy()
 
     def mixture_of(self, scores: np.ndarray) -> Mixture:

@@ -70,7 +70,7 @@ class RiskModel(BinaryClassifier):
         return scores
 
     def _positive_scores(self, X: ArrayLike) -> np.ndarray:
-        return self.decision_function(X) * (1 if self.labels_.positive_index else -1)
+        return self.decision_function(X) * self.labels_.sign
 
     def _risk_of(self, samples: np.ndarray) -> Risk:
         if self.prior is None:
@@ -100,7 +100,7 @@ class RiskModel(BinaryClassifier):
             self.gamma_ = gamma or kernel_map.median_gamma(distances)
             X = kernel_map.gaussian(distances, self.gamma_)
         solution = self._minimise(X, risk, lam)
-        sign = 1 if self.labels_.positive_index else -1
+        sign = self.labels_.sign
         self.coef_, self.intercept_ = sign * solution.coef, sign * float(solution.intercept)
         self.objective_path_ = np.array(solution.objectives)
         self.objective_, self.n_iter_ = solution.objectives[-1], len(solution.objectives)

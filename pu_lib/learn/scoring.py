@@ -87,5 +87,5 @@ def _score(model: Any, X: Any, y: ArrayLike, metric: MetricLike, prior: float | 
         if hasattr(model, "predict_proba")
         else model.decision_function(X)
     )
-    sign = 1 if Labels.of(column_or_1d(y), "pu", pos_label).positive_index else -1
+    sign = Labels.of(column_or_1d(y), "pu", pos_label).sign
     return pu_score(y, sign * scores, metric, prior, pos_label)

@@ -34,13 +34,17 @@ class Cells:
     decimal: str | None = None
     missing: Sequence[str] = ()
 
+    @property
+    def blanks(self) -> set[str]:
+        return MISSING | set(map(normal, self.missing))
+
     def words(self, column: int) -> pd.Series:
         """Lower case and trimmed, with NaN for a missing value."""
         text = self.table.cells[column].astype(str).fillna("")
         words = text.str.strip().str.lower()
         if (odd := words.str.contains(r"[^ -~]|  ")).any():
             words[odd] = text[odd].map(normal)
-        return words.mask(words.isin(MISSING | set(map(normal, self.missing))))
+        return words.mask(words.isin(self.blanks))
 
     def numbers(self, column: int) -> pd.Series:
         """NaN wherever the cell is not a number."""
@@ -75,7 +79,7 @@ class Cells:
         """Which rows are known positives and known negatives, and a sentence on how it read."""
         text = self.table.cells[column].astype(str).fillna("")
         named = [_label(value) for value in (positive, negative) if value is not None]
-        blank = (MISSING | set(map(normal, self.missing))) - set(named)
+        blank = self.blanks - set(named)
         labels = text.map({value: _label(value) for value in text.unique()})
         labels = labels.mask(labels.isin(blank), "")
         values = [value for value in labels.value_counts().index if value]

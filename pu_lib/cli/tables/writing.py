@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TextIO
@@ -106,14 +107,9 @@ def _write_xlsx(path: Path, names: list[str], cells: pd.DataFrame, typed: bool) 
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
         }
-        for i, row in enumerate([names, *_rows(cells)]):
+        rows = _rows(cells) if typed else (map(_number_if_exact, row) for row in _rows(cells))
+        for i, row in enumerate(chain([names], rows)):
             for j, cell in enumerate(row):
-                if (
-                    i
-                    and not typed
-                    and re.fullmatch(r"0|-?[1-9]\d{0,10}|-?(0|[1-9]\d*)\.\d*[1-9]", str(cell))
-                ):
-                    cell = float(cell) if len(str(cell)) <= 15 else cell  # it reads back the same
                 if type(cell) in formats and not getattr(cell, "tzinfo", None):
                     sheet.write_datetime(i, j, cell, formats[type(cell)])
                 elif isinstance(cell, int | float) and abs(cell) < (
@@ -124,3 +120,10 @@ def _write_xlsx(path: Path, names: list[str], cells: pd.DataFrame, typed: bool) 
                     raise ValueError(f"Column {names[j]!r} has text too long for an xlsx cell.")
         book.close()
     path.write_bytes(content.getvalue())
+
+
+def _number_if_exact(cell: Any) -> Any:
+    """A text file's cell becomes a number only if it reads back the same."""
+    text = str(cell)
+    exact = len(text) <= 15 and re.fullmatch(r"0|-?[1-9]\d{0,10}|-?(0|[1-9]\d*)\.\d*[1-9]", text)
+    return float(cell) if exact else cell

@@ -38,10 +38,10 @@ class Encoder:
                 self.reduction = make_pipeline(MaxAbsScaler(), svd).fit(X)
 
         numbers = self._numbers(X)
-        self.imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(numbers)
+        imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(numbers)
         self.gappy = np.isnan(numbers).any(axis=0)
-        self.centre = self.imputer.statistics_
-        spread = np.abs(self.imputer.transform(numbers) - self.centre).mean(axis=0)
+        self.centre = imputer.statistics_
+        spread = np.abs(imputer.transform(numbers) - self.centre).mean(axis=0)
         self.spread = np.where(spread > 1e-100, spread, np.inf)  # a constant column is ignored
         self.scaler = StandardScaler().fit(self._tamed(numbers))
 
