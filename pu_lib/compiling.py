@@ -1,5 +1,7 @@
 """How the inner loops are compiled."""
 
+import json
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -7,10 +9,22 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract"},
+}
+
 
 def compiled(function: Function, **options: Any) -> Function:
-    """With numba, cached on disk wherever it finds a folder that it may write to."""
-    options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    """With numba, cached on disk wherever it finds a folder that it may write to.
+
+    numba renews its cache only when the function's own file changes. So a compiled function
+    calls only those of its own file, and the options go into the name that it is cached under.
+    """
+    options = _OPTIONS | options
+    checksum = zlib.crc32(json.dumps(options, default=sorted).encode())
+    function.__qualname__ += f"_{checksum:08x}"
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # a read-only install, and no home folder
@@ -18,5 +32,10 @@ def compiled(function: Function, **options: Any) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For a helper that allocates nothing. Without reference counts it is several times faster."""
-    return compiled(function, forceinline=True, _nrt=False)
+    """For a helper of a hot loop.
+
+    numba counts the references to a helper's arrays, which can cost more than its work. It
+    leaves the counting out if no array has its last use in a branch, or in a loop that has two
+    ways out. Helpers are written to that rule.
+    """
+    return compiled(function, forceinline=True)

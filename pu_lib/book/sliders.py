@@ -28,24 +28,24 @@ def movable(
     update: Callable[..., str],
     sliders: dict[str, tuple[Sequence[Any], Any]],
     *,
-    caption: str,
     alt: str,
+    caption: str = "",
 ) -> HTML:
     """Show ``figure`` with one slider for each entry ``label: (values, initial value)``.
 
     ``update`` takes a value of each slider, sets the data of ``lines``, and returns a sentence
     to show below them. The axes' limits must be fixed, and the lines must have no markers.
+    In the book, the cell's metadata gives the caption, which numbers the figure too.
     """
     grids = [list(values) for values, _ in sliders.values()]
     initial = [value for _, value in sliders.values()]
     sentence = update(*initial)
-    key = "movable-" + hashlib.sha256(caption.encode()).hexdigest()[:8]
+    key = "movable-" + hashlib.sha256(alt.encode()).hexdigest()[:8]
     for i, line in enumerate(lines):
         line.set_gid(f"{key}-{i}")
     figure.set_dpi(72)  # pixels are then the drawing's own units
     drawing = io.StringIO()
     figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
-    plt.close(figure)
 
     outlines: dict[str, int] = {}  # frames share the curves that they have in common
     frames = []
@@ -53,6 +53,7 @@ def movable(
         text = update(*position)
         shapes = [outlines.setdefault(_outline(line, figure), len(outlines)) for line in lines]
         frames.append([text, shapes])
+    plt.close(figure)  # only now, since closing resets the dpi
     shown = [[number(value) for value in grid] for grid in grids]
     data = json.dumps({"values": shown, "outlines": list(outlines), "frames": frames})
     controls = "".join(
@@ -64,7 +65,7 @@ def movable(
     parts = {
         "KEY": key,
         "ALT": escape(alt),
-        "CAPTION": escape(caption),
+        "CAPTION": caption and f"<figcaption><p>{escape(caption)}</p></figcaption>",
         "SENTENCE": escape(sentence),
         "CONTROLS": controls,
         "DATA": data.replace("<", r"\u003c"),

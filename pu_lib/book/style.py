@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
 
-from .chapter import QUOTES
+from . import CONFIRMATIONS, QUOTES
 from .palette import BLACK, GREY, ORANGE, PURPLE, SKY
 
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
@@ -54,6 +54,17 @@ def quote(**values: Any) -> None:
     """Offer computed values to the prose, where the build puts each in place of ``{{name}}``."""
     shown = {name: number(value) for name, value in values.items()}
     display({QUOTES: shown, "text/plain": ", ".join(map(" = ".join, shown.items()))}, raw=True)
+
+
+def confirm(**conditions: Any) -> None:
+    """Check the sentences that say what an output shows. Each ends with ``{{name?}}``.
+
+    A false condition fails the build. Under a reader's own parameters it marks the sentence.
+    """
+    results = {name: bool(holds) for name, holds in conditions.items()}
+    failed = ", ".join(name.replace("_", " ") for name, holds in results.items() if not holds)
+    message = f"Unlike the text, this run does not show: {failed}." if failed else ""
+    display({CONFIRMATIONS: results, "text/plain": message}, raw=True)
 
 
 def table(rows: Any, digits: int = 3) -> HTML:

@@ -18,31 +18,38 @@ def applies(metric: Metric) -> bool:
     """The denominator must never fall as rows are selected, or turn out positive."""
     if metric.fraction is None:
         return False
-    constant, of_u, of_v, of_p = metric.fraction[1]
+    top, bottom = metric.fraction
+    constant, of_u, of_v, of_p = bottom
     rising = min(of_v, of_p, of_u + of_v, of_u + of_p) >= 0
-    return bool(rising and (constant + of_v > 0 or not (of_u or metric.fraction[0, 3])))
+    positive_once_selecting = constant + of_v > 0
+    like_recall = of_u == 0 and top[3] == 0  # B counts the positives alone, and A leaves them out
+    return bool(rising and (positive_once_selecting or like_recall))
 
 
 def expected_utility(eta: np.ndarray, metric: Metric) -> np.ndarray:
     """For ``eta`` in decreasing order, and a metric to which this method applies."""
     assert metric.fraction is not None
-    n, (top, bottom) = len(eta), metric.fraction
+    n = len(eta)
+    top, bottom = metric.fraction
+    constant, of_u, of_v, of_p = bottom
+
     # Take a multiple of B out of A, so that A no longer depends on the positives left out.
     # If B does not depend on them either, they enter through their mean.
-    offset = top[3] / bottom[3] if bottom[3] else 0.0
+    offset = top[3] / of_p if of_p else 0.0
     top = top - offset * bottom
-    smallest = n * bottom[0] or bottom[2] or bottom[3]
-    t, weight = _nodes(smallest, n * np.abs(bottom).sum())
+    least_positive = n * constant or of_v or of_p
+    t, weight = _nodes(least_positive, n * np.abs(bottom).sum())
 
-    # B = n·b₁ + b₃·k + (b₂ + b₄)·(positives inside) + b₄·(positives outside)
-    rates = np.array([bottom[2], bottom[1] + bottom[3], bottom[3]])
+    # B = n·constant + of_v·k + (of_u + of_p)·(positives inside) + of_p·(positives outside)
+    start = np.exp(-n * constant * t)
+    decay = -np.expm1(-np.outer([of_v, of_u + of_p, of_p], t))
     utility = np.empty(n + 1)
-    start = np.exp(-n * bottom[0] * t)
-    _sweep(eta, start, weight, -np.expm1(-np.outer(rates, t)), top * [n, 1, 1, 1], offset, utility)
-    if not bottom[0]:  # with nothing selected, B is 0 when there is no positive
+    _sweep(eta, start, weight, decay, top * [n, 1, 1, 1], offset, utility)
+
+    if constant == 0:  # with nothing selected, B is 0 when there is no positive
         with np.errstate(divide="ignore"):
             none = np.exp(np.log1p(-eta).sum()) if eta.sum() < 50 else 0.0
-        if not bottom[2]:  # and, as for recall, with anything selected
+        if of_v == 0:  # and, as for recall, with anything selected
             utility[1:] += none * metric.at_zero
         utility[0] = none * metric.at_zero + (1 - none) * metric.of_counts(0, 0, 1, 0)
     return utility

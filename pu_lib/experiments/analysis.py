@@ -19,9 +19,14 @@ class Crossing(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        words = {-np.inf: "below range", np.inf: "above range"}
-        value, low, high = (words.get(x, f"{x:.0f}" if x > 1 else f"{x:.2f}") for x in self)
+        value, low, high = map(_in_words, self)
         return value if low == high == value else f"{value} [{low}, {high}]"
+
+
+def _in_words(position: float) -> str:
+    if np.isinf(position):
+        return "above range" if position > 0 else "below range"
+    return f"{position:.0f}" if position > 1 else f"{position:.2f}"  # a size, or a prior
 
 
 def curves(rows: pd.DataFrame, axis: str) -> pd.DataFrame:
@@ -41,28 +46,37 @@ def crossing(
     errors = rows.pivot(index=[axis, "sampling"], columns="risk", values="error")
     excess = (errors[challenger] - errors[incumbent]).unstack()
     # PU is expected to go from winning to losing as the prior grows; all else, the other way.
-    rising = excess.to_numpy() * (1 if (axis, challenger) == ("prior", "pu") else -1)
-    x, samplings = excess.index.to_numpy(float), rising.shape[1]
-    picks = np.random.default_rng(0).integers(samplings, size=(1000, *rising.shape))
-    resampled = np.nanmean(np.take_along_axis(rising[None], picks, axis=2), axis=2)
-    low, high = np.quantile([_zero(x, y) for y in resampled], [0.05, 0.95], method="nearest")
+    direction = 1 if (axis, challenger) == ("prior", "pu") else -1
+    rising = direction * excess.to_numpy()  # a row for each point, a column for each sampling
+    x = excess.index.to_numpy(float)
+
+    picks = np.random.default_rng(0).integers(rising.shape[1], size=(1000, *rising.shape))
+    resampled = np.take_along_axis(rising[None], picks, axis=2)
+    zeros = [_zero(x, means) for means in np.nanmean(resampled, axis=2)]
+    low, high = np.quantile(zeros, [0.05, 0.95], method="nearest")
     return Crossing(_zero(x, np.nanmean(rising, axis=1)), float(low), float(high))
 
 
 def _zero(x: np.ndarray, y: np.ndarray) -> float:
-    split = int(np.argmin(np.concatenate([[0], y.cumsum()])))
+    """Where ``y`` rises through 0: at the split with the lowest sum of ``y`` before it."""
+    split = int(np.argmin(np.cumulative_sum(y, include_initial=True)))
     if split in (0, len(x)):
         return np.inf if split else -np.inf
-    return float(np.interp(0, y[split - 1 : split + 1], x[split - 1 : split + 1]))
+    around = slice(split - 1, split + 1)
+    return float(np.interp(0, y[around], x[around]))
 
 
 def trend(rows: pd.DataFrame, risk: str) -> tuple[float, float]:
-    """The change in error for each tenfold increase in n_u, and its standard error."""
+    """The change in error for each tenfold increase in n_u, and its standard error.
+
+    The standard error is White's, which lets the spread of the errors vary with n_u.
+    """
     own = rows[rows["risk"] == risk]
     x, y = np.log10(own["n_u"].to_numpy()), own["error"].to_numpy()
     x, y = x - x.mean(), y - y.mean()
     slope = x @ y / (x @ x)
-    return float(slope), float(np.linalg.norm(x * (y - slope * x)) / (x @ x))
+    residuals = y - slope * x
+    return float(slope), float(np.linalg.norm(x * residuals) / (x @ x))
 
 
 def agreement(rows: pd.DataFrame, n_p: int, n_n: int, challenger: str = "pu") -> pd.DataFrame:
@@ -72,6 +86,11 @@ def agreement(rows: pd.DataFrame, n_p: int, n_n: int, challenger: str = "pu") ->
     """
     errors = rows.pivot(index=["prior", "n_u", "sampling"], columns="risk", values="error")
     excess = (errors[challenger] - errors["pn"]).groupby(["prior", "n_u"]).agg(["mean", "sem"])
-    predicted = [compare_bounds(p, n_p, n_n, n_u).best == challenger for p, n_u in excess.index]
-    observed, clear = excess["mean"] < 0, excess["mean"].abs() > 2 * excess["sem"]
-    return pd.DataFrame({"predicted": predicted, "observed": observed, "clear": clear})
+    favoured = [compare_bounds(prior, n_p, n_n, n_u).best for prior, n_u in excess.index]
+    return pd.DataFrame(
+        {
+            "predicted": [best == challenger for best in favoured],
+            "observed": excess["mean"] < 0,
+            "clear": excess["mean"].abs() > 2 * excess["sem"],
+        }
+    )

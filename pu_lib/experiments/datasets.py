@@ -21,6 +21,27 @@ BRADYPUS = DATA / "bradypus.csv"  # sightings of a sloth, and random background 
 
 
 def load_benchmark(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return the unscaled rows ``X`` of a set in ``BENCHMARKS``, and labels ``y`` in {−1, +1}."""
-    with np.load(DATA / "benchmarks" / f"{check_choice('name', name, BENCHMARKS)}.npz") as arrays:
+    """Load one of the nine data sets of Niu et al. (2016). They come with the library.
+
+    Parameters
+    ----------
+    name : str
+        One of :data:`BENCHMARKS`.
+
+    Returns
+    -------
+    X : ndarray of shape (n_rows, n_features)
+        The rows, unscaled.
+    y : ndarray of shape (n_rows,)
+        The true labels: +1 for positive and −1 for negative.
+
+    Examples
+    --------
+    >>> from pu_lib import load_benchmark
+    >>> X, y = load_benchmark("german")
+    >>> X.shape, int((y == 1).sum())
+    ((1000, 20), 300)
+    """
+    check_choice("name", name, BENCHMARKS)
+    with np.load(DATA / "benchmarks" / f"{name}.npz") as arrays:
         return arrays["X"], arrays["y"].astype(int)

@@ -8,10 +8,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from threadpoolctl import ThreadpoolController
 
 from ..learn import kernel_map
-from ..learn.ramp import RampClassifier, RampModel
+from ..learn.ramp import RampClassifier
 from ..learn.ramp_cv import RampClassifierCV
 from ..theory.checks import check_choice
 from .datasets import BENCHMARKS
@@ -38,7 +39,7 @@ class Draw(NamedTuple):
     sampling: int
 
     def samples(self) -> Samples:
-        return draw_samples(*self[:-1], random_state=self.seed())
+        return draw_samples(self.dataset, self.prior, self.n_p, self.n_n, self.n_u, self.seed())
 
     def seed(self) -> int:
         """It depends only on what the draw is, never on when or where it runs."""
@@ -63,6 +64,8 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Figure:
+    """One of the paper's experiments: each data set is drawn from at each point."""
+
     datasets: tuple[str, ...]
     n_p: int
     n_n: int
@@ -96,13 +99,18 @@ def _by_prior(n_u: int) -> tuple[tuple[float, int], ...]:
 
 FIGURES = {
     "figure1": Figure(
-        (GAUSSIANS,),
-        45,
-        5,
-        _by_size(5, 10, 15, 20, 30, 45, 60, 80, 125, 150, 175, 200) + _by_prior(100),
+        datasets=(GAUSSIANS,),
+        n_p=45,
+        n_n=5,
+        points=_by_size(5, 10, 15, 20, 30, 45, 60, 80, 125, 150, 175, 200) + _by_prior(n_u=100),
     ),
-    "figure2": Figure(BENCHMARKS, 25, 5, _by_size(10, 20, 30, 45, 65, 90, 120, 160, 200, 250, 300)),
-    "figure3": Figure(BENCHMARKS, 25, 5, _by_prior(200)),
+    "figure2": Figure(
+        datasets=BENCHMARKS,
+        n_p=25,
+        n_n=5,
+        points=_by_size(10, 20, 30, 45, 65, 90, 120, 160, 200, 250, 300),
+    ),
+    "figure3": Figure(datasets=BENCHMARKS, n_p=25, n_n=5, points=_by_prior(n_u=200)),
 }
 
 
@@ -112,32 +120,62 @@ def figure(name: str) -> Figure:
 
 def run_draw(draw: Draw, solver: str = "fast") -> list[Row]:
     """Train the three minimisers on the same samples, and test them."""
-    samples, rows = draw.samples(), []
+    samples = draw.samples()
+    train = _train_linear if draw.dataset == GAUSSIANS else _train_kernel
+    rows = []
     with _threads().limit(limits=1):  # the matrices are small, and rounding stays the same
         for risk in RISKS:
-            X, y = samples.training_set(risk)
-            model: RampModel
-            if draw.dataset == GAUSSIANS:
-                model = RampClassifier(risk, draw.prior, LINEAR_LAM, solver=solver).fit(X, y)
-                chosen: tuple[float | None, float, float | None] = None, LINEAR_LAM, None
-            else:
-                unit = kernel_map.median_gamma(kernel_map.squared_distances(X, X))
-                gammas = [unit / width**2 for width in WIDTHS]
-                model = RampClassifierCV(
-                    risk, draw.prior, "gaussian", LAMS, gammas, FOLDS, draw.seed() % 2**32, solver
-                ).fit(X, y)
-                width = float(f"{(2 * model.gamma_) ** -0.5:.4g}")
-                chosen = width, model.lam_, WIDTHS[gammas.index(model.gamma_)]
-            error = round(misclassification_rate(model, samples, draw.prior), 6)
-            identity = draw.dataset, draw.prior, draw.n_u, risk, draw.sampling
-            rows.append(Row(*identity, error, *chosen, model.converged_))
+            model, chosen = train(draw, risk, *samples.training_set(risk), solver)
+            row = Row(
+                dataset=draw.dataset,
+                prior=draw.prior,
+                n_u=draw.n_u,
+                risk=risk,
+                sampling=draw.sampling,
+                error=round(misclassification_rate(model, samples, draw.prior), 6),
+                converged=model.converged_,
+                **chosen,
+            )
+            rows.append(row)
     return rows
 
 
-def misclassification_rate(model: RampModel, samples: Samples, prior: float) -> float:
+def _train_linear(
+    draw: Draw, risk: str, X: np.ndarray, y: np.ndarray, solver: str
+) -> tuple[BaseEstimator, dict[str, Any]]:
+    """The model for the artificial data, and its settings as a row records them."""
+    model = RampClassifier(risk, draw.prior, lam=LINEAR_LAM, solver=solver).fit(X, y)
+    return model, {"lam": LINEAR_LAM, "width": None, "relative_width": None}
+
+
+def _train_kernel(
+    draw: Draw, risk: str, X: np.ndarray, y: np.ndarray, solver: str
+) -> tuple[BaseEstimator, dict[str, Any]]:
+    """The model for a benchmark, and the settings that cross-validation chose."""
+    unit = kernel_map.median_gamma(kernel_map.squared_distances(X, X))
+    relative_widths = {unit / width**2: width for width in WIDTHS}  # by gamma
+    model = RampClassifierCV(
+        risk,
+        draw.prior,
+        kernel="gaussian",
+        lams=LAMS,
+        gammas=list(relative_widths),
+        cv=FOLDS,
+        random_state=draw.seed() % 2**32,
+        solver=solver,
+    ).fit(X, y)
+    width = (2 * model.gamma_) ** -0.5
+    return model, {
+        "lam": model.lam_,
+        "width": float(f"{width:.4g}"),
+        "relative_width": relative_widths[model.gamma_],
+    }
+
+
+def misclassification_rate(model: BaseEstimator, samples: Samples, prior: float) -> float:
     """The test error with the two classes weighted to the prior, whatever their shares."""
-    missed = np.count_nonzero(model._scores(samples.test_positive) <= 0)
-    false_alarms = np.count_nonzero(model._scores(samples.test_negative) > 0)
+    missed = np.count_nonzero(model.decision_function(samples.test_positive) <= 0)
+    false_alarms = np.count_nonzero(model.decision_function(samples.test_negative) > 0)
     return float(
         prior * missed / len(samples.test_positive)
         + (1 - prior) * false_alarms / len(samples.test_negative)

@@ -1,1 +1,1 @@
-"""Estimators and the solvers behind them."""
+"""The papers' learners as scikit-learn classifiers, and the solvers behind them."""

@@ -1,7 +1,9 @@
 """The Gaussian empirical kernel map, φ(x)ⱼ = exp(−γ‖x − xⱼ‖²), over the training rows xⱼ."""
 
 import numpy as np
-import psutil
+
+from ..errors import InputError
+from ..memory import free_memory
 
 MAX_ROWS = 20_000
 _MATRICES = 6  # n × n arrays alive at once in a search: distances, two maps, Gram, factor, a copy
@@ -10,33 +12,28 @@ _MATRICES = 6  # n × n arrays alive at once in a search: distances, two maps, G
 def check_size(n_rows: int) -> None:
     """Refuse, before allocating anything, a map that cannot fit in memory."""
     needed = _MATRICES * 8 * n_rows**2
-    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > _free_memory()):
-        raise ValueError(
+    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > free_memory()):
+        raise InputError(
             f"The Gaussian kernel on {n_rows:,} rows needs about {needed / 1e9:,.1f} GB of memory; "
             f"the limit is the free memory, and {MAX_ROWS:,} rows. "
             'Use fewer rows, or kernel="linear", perhaps after sklearn\'s Nystroem.'
         )
 
 
-def _free_memory() -> int:
-    free, process = psutil.virtual_memory().available, psutil.Process()
-    cap = process.rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1  # as set by `ulimit -v`
-    return free if cap < 0 else min(free, cap - process.memory_info().vms)
-
-
 def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """‖xᵢ − cⱼ‖². Unlike scikit-learn's, it keeps its digits on rows far from the origin."""
     origin = centres.mean(axis=0)
     X, centres = X - origin, centres - origin
-    left = np.column_stack([X, np.einsum("ij,ij->i", X, X), np.ones(len(X))])
-    right = np.column_stack(
-        [-2 * centres, np.ones(len(centres)), np.einsum("ij,ij->i", centres, centres)]
-    )
+    # ‖x‖² − 2⟨x, c⟩ + ‖c‖², as one product of matrices.
+    row_norms, centre_norms = np.einsum("ij,ij->i", X, X), np.einsum("ij,ij->i", centres, centres)
+    left = np.column_stack([X, row_norms, np.ones(len(X))])
+    right = np.column_stack([-2 * centres, np.ones(len(centres)), centre_norms])
     distances = left @ right.T
     return np.maximum(distances, 0, out=distances)
 
 
 def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
+    """The map, from squared distances."""
     exponent = distances * -gamma
     # The floor, e⁻¹⁰⁰, keeps products clear of subnormal numbers, which are very slow.
     return np.exp(np.maximum(exponent, -100, out=exponent), out=exponent)
@@ -45,5 +42,8 @@ def gaussian(distances: np.ndarray, gamma: float) -> np.ndarray:
 def median_gamma(distances: np.ndarray) -> float:
     """1 over the median squared distance between distinct rows."""
     distinct = np.count_nonzero(distances > 1e-12 * distances.max())
-    middle = distances.size - distinct + distinct // 2
-    return float(1 / np.partition(distances, middle, axis=None)[middle]) if distinct else 1.0
+    if not distinct:
+        return 1.0
+    zeros = distances.size - distinct
+    middle = zeros + distinct // 2
+    return float(1 / np.partition(distances, middle, axis=None)[middle])

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
+from ..errors import InputError
 from ..theory.checks import check_choice
 from ..theory.risks import P
 from .base import BinaryClassifier
-from .labels import Labels
+from .labels import Labels, one_per_row
 from .scoring import pu_score
+from .wrappers import announce
 
 
 class PUModel(BinaryClassifier):
@@ -20,41 +21,93 @@ class PUModel(BinaryClassifier):
     population: str
     pos_label: Any
     prior_: float
-    labelled_odds_: float  # labelled positives for each hidden one
+
+    @property
+    def takes_unlabeled(self) -> bool:
+        return True
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each of ``classes_``, in which the other label means negative."""
+        """Estimate the probability of each true class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, 2)
+            One column for each of ``classes_``. The unlabeled rows' label here means negative.
+        """
         check_is_fitted(self, "training_proba_")
-        return self._columns(self._posterior(X))
+        probabilities = self._columns(self._posterior(X))
+        announce(self, probabilities)
+        return probabilities
 
     def predict(self, X: Any) -> np.ndarray:
-        """The positive label where the probability exceeds ½, and the other label elsewhere."""
+        """Predict the likelier true class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The positive label where its probability exceeds ½, and the other label elsewhere.
+        """
         positive = self.predict_proba(X)[:, self.labels_.positive_index] > 0.5
         return self.labels_.decode(positive)
 
     def score(self, X: Any, y: ArrayLike) -> float:
-        """The accuracy on the unlabeled rows' true classes, estimated by :func:`pu_score`."""
-        return pu_score(y, self.predict(X), "accuracy", self.prior_, self.pos_label)
+        """Estimate the accuracy on the unlabeled rows' true classes, by :func:`pu_score`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
+        y : array-like of shape (n_rows,)
+            Marks the labelled positives, as in ``fit``.
+
+        Returns
+        -------
+        float
+            The estimate under ``prior_``. It is never the accuracy against ``y``.
+        """
+        predicted = self.predict(X)
+        labelled = self.labels_.encode(one_per_row(y, predicted)) == P
+        selected = self.labels_.encode(predicted) == P
+        return pu_score(labelled, selected, "accuracy", self.prior_)
 
     def _posterior(self, X: Any) -> np.ndarray:
         raise NotImplementedError
+
+    def _start_fit(self) -> None:
+        self._forget_fit()
+        check_choice("population", self.population, ("unlabeled", "all"))
+
+    def _finish_fit(
+        self, labels: Labels, eta: np.ndarray, unlabeled: np.ndarray, labelled_odds: float
+    ) -> None:
+        """Keep ``eta``, each training row's out-of-sample probability if it were unlabeled."""
+        self.labels_, self.classes_ = labels, labels.classes
+        self.labelled_odds_ = labelled_odds  # labelled positives for each hidden one
+        self.in_population_ = unlabeled | (self.population == "all")
+        self.training_proba_ = self._columns(eta)
 
     def _columns(self, eta: np.ndarray) -> np.ndarray:
         if self.population == "all":  # put the labelled positives back among the rows
             eta = 1 - (1 - eta) / (1 + self.labelled_odds_ * eta)
         return np.column_stack([1 - eta, eta] if self.labels_.positive_index else [eta, 1 - eta])
 
-    def _labelled(self, X: Any, y: ArrayLike) -> np.ndarray:
-        """Check ``y``, and mark the labelled positives."""
-        self.__dict__.pop("training_proba_", None)  # a failed fit must not leave half of a model
-        check_choice("population", self.population, ("unlabeled", "all"))
-        marks = column_or_1d(y, warn=True)
-        assert_all_finite(marks, input_name="y")
-        check_consistent_length(X, marks)
-        self.labels_ = Labels.of(marks, "pu", self.pos_label)
-        self.classes_ = self.labels_.classes
-        labelled = self.labels_.encode(marks) == P
-        for name, rows in ("labelled positive", labelled), ("unlabeled row", ~labelled):
-            if rows.sum() < 2:
-                raise ValueError(f"There is only one {name}; at least two are needed.")
-        return labelled
+
+def read_pu_labels(y: ArrayLike, rows: Any, pos_label: Any) -> tuple[Labels, np.ndarray]:
+    """What ``y``'s values mean, and which rows are labelled positives. Each side needs two."""
+    marks = one_per_row(y, rows)
+    labels = Labels.of(marks, "pu", pos_label)
+    labelled = labels.encode(marks) == P
+    for name, side in ("labelled positive", labelled), ("unlabeled row", ~labelled):
+        if side.sum() < 2:
+            raise InputError(f"There is only one {name}; at least two are needed.")
+    return labels, labelled

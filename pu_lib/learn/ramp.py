@@ -20,8 +20,8 @@ class RampClassifier(RampModel):
     """Minimise a PN, PU, NU or PNU risk estimate under the scaled ramp loss.
 
     The objective is  R̂(g) + (lam/2)·‖w‖²  for  g(x) = ⟨w, φ(x)⟩ + b,  with b free (Niu et al.
-    2016, §4). It is not convex; CCCP finds a local minimum. Standardise the columns first, since
-    the penalty and the kernel treat them all alike.
+    2016, §4). It is not convex; CCCP finds a critical point, which need not be a minimum.
+    Standardise the columns first, since the penalty and the kernel treat them all alike.
 
     Parameters
     ----------
@@ -40,7 +40,8 @@ class RampClassifier(RampModel):
     solver : {"fast", "cvxpy"}
         Both take the same steps; "cvxpy" is the slow, readable reference.
     pos_label : optional
-        The label of the positive side. "pu" and "nu" need it when the labels are text.
+        The label of the positive side. "pu" and "nu" need it when the labels are text. With it,
+        "pu" takes blanks in ``y`` for unlabeled rows.
     mix : float
         For "pnu", from −1 to 1: ``(1 − |mix|)·PN + |mix|·(PU if mix > 0 else NU)``.
     max_iter : int
@@ -48,15 +49,36 @@ class RampClassifier(RampModel):
 
     Attributes
     ----------
-    coef_, intercept_ : ndarray of shape (n_features,) or (n_rows,), and float
-        w and b, signed like ``decision_function``.
-    objective_, objective_path_, n_iter_, converged_
-        The final objective, its value after each step, the number of steps, and whether they
-        ended at a local minimum.
-    gamma_, centres_
-        The kernel's parameter (None if linear) and its training rows.
-    classes_ : ndarray
+    coef_ : ndarray of shape (n_features,), or (n_rows,) for the Gaussian kernel
+        w, signed like ``decision_function``.
+    intercept_ : float
+        b, signed likewise.
+    objective_ : float
+        The final value of the objective.
+    objective_path_ : ndarray of shape (n_steps,)
+        Its value after each step.
+    n_iter_ : int
+        The number of steps.
+    converged_ : bool
+        Whether they ended at a critical point.
+    gamma_ : float or None
+        The kernel's parameter; None for the linear model.
+    centres_ : ndarray of shape (n_rows, n_features)
+        For the Gaussian kernel: the training rows.
+    classes_ : ndarray of shape (2,)
         The two answers of ``predict``, sorted.
+
+    Examples
+    --------
+    Thirty positives lie at 1, and only ten are labelled. Taking the other twenty for negatives
+    would call every row negative. They are 40% of the unlabeled rows, and the prior says so.
+
+    >>> X, y = [[1]] * 30 + [[-1]] * 30, [1] * 10 + [0] * 50
+    >>> model = RampClassifier(prior=0.4).fit(X, y)
+    >>> model.predict([[1], [-1]]).tolist()
+    [1, 0]
+    >>> round(model.score(X, y), 3)
+    1.0
     """
 
     def __init__(

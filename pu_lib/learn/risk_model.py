@@ -6,15 +6,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_consistent_length, column_or_1d, gen_batches
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_array, gen_batches
+from sklearn.utils.validation import check_is_fitted
 
+from ..errors import InputError
 from ..theory.checks import check_choice, check_count, check_positive
 from ..theory.losses import zero_one
-from ..theory.risks import Risk
+from ..theory.risks import SAMPLE_NAMES, Risk
 from . import kernel_map
-from .base import BinaryClassifier, check_magnitude
-from .labels import Labels
+from .base import BinaryClassifier, as_input_error
+from .labels import Labels, one_per_row
 from .solvers.cccp import Solution
 
 
@@ -31,68 +32,144 @@ class RiskModel(BinaryClassifier):
     gamma: float | None
     gamma_: Any  # None for the linear model
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit to the rows ``X``, with ``y`` marking the sample that each came from."""
-        rows, samples = self._prepare(X, y)
+    @property
+    def takes_unlabeled(self) -> bool:
+        return self.risk != "pn"
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Minimise the penalised risk estimate.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Finite numbers, best standardised.
+        y : array-like of shape (n_rows,)
+            Marks the sample that each row came from.
+        sample_weight : array-like of shape (n_rows,), optional
+            Each row's weight in the mean over its own sample; the prior alone weighs the samples
+            against each other. A weight of 2 counts as the row standing twice, except that the
+            kernel map has one centre for it.
+
+        Returns
+        -------
+        self
+        """
+        rows, samples, weights = self._prepare(X, y, sample_weight)
         gamma = None if self.gamma is None else check_positive("gamma", self.gamma)
-        return self._fit(rows, self._risk_of(samples), check_positive("lam", self.lam), gamma)
+        return self._fit(rows, samples, weights, check_positive("lam", self.lam), gamma)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The scores ⟨w, φ(x)⟩ + b. As in scikit-learn, above 0 predicts ``classes_[1]``."""
-        check_is_fitted(self, "coef_")
-        return self._scores(check_magnitude(validate_data(self, X, dtype=np.float64, reset=False)))
+        """Compute the scores ⟨w, φ(x)⟩ + b.
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The positive side's label for rows predicted positive, and the other label otherwise."""
-        positive = self._positive_scores(X) > 0
-        return self.labels_.decode(positive)
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """1 minus this risk's zero-one estimate, with ``y`` marking the samples as in ``fit``.
-
-        It estimates the accuracy on the true classes without bias, so on few rows it can leave
-        [0, 1]. It is never the accuracy against ``y``.
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            As in scikit-learn, a score above 0 predicts ``classes_[1]``.
         """
-        scores, marks = self._positive_scores(X), column_or_1d(y)
-        check_consistent_length(scores, marks)
-        return 1 - float(self._risk_of(self.labels_.encode(marks))(scores, zero_one))
-
-    def _scores(self, X: np.ndarray) -> np.ndarray:
-        """``decision_function`` for rows that are already checked."""
+        check_is_fitted(self, "coef_")
+        rows = self._numeric_rows(X, reset=False)
         if self.gamma_ is None:
-            scores = X @ self.coef_
+            scores = rows @ self.coef_
         else:
-            scores = np.empty(len(X))
-            for batch in gen_batches(len(X), max(256, 2**16 // len(self.centres_))):
-                distances = kernel_map.squared_distances(X[batch], self.centres_)
+            scores = np.empty(len(rows))
+            for batch in gen_batches(len(rows), max(256, 2**16 // len(self.centres_))):
+                distances = kernel_map.squared_distances(rows[batch], self.centres_)
                 scores[batch] = kernel_map.gaussian(distances, self.gamma_) @ self.coef_
         scores += self.intercept_
         return scores
 
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict the true classes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The positive side's label for rows predicted positive, and the other label otherwise.
+        """
+        positive = self._positive_scores(X) > 0
+        return self.labels_.decode(positive)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Estimate the accuracy on the true classes, as 1 minus this risk's zero-one estimate.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` had.
+        y : array-like of shape (n_rows,)
+            Marks the sample that each row came from, as in ``fit``.
+        sample_weight : array-like of shape (n_rows,), optional
+            Each row's weight within its sample, as in ``fit``.
+
+        Returns
+        -------
+        float
+            On new rows and with the right prior it is unbiased, so on few rows it can leave
+            [0, 1]. It is never the accuracy against ``y``.
+        """
+        scores = self._positive_scores(X)
+        samples = self.labels_.encode(one_per_row(y, scores))
+        risk = self._risk_of(samples, _checked_weights(sample_weight, scores))
+        return 1 - float(risk(scores, zero_one))
+
     def _positive_scores(self, X: ArrayLike) -> np.ndarray:
         return self.decision_function(X) * self.labels_.sign
 
-    def _risk_of(self, samples: np.ndarray) -> Risk:
+    def _risk_of(self, samples: np.ndarray, weights: np.ndarray) -> Risk:
         if self.prior is None:
-            raise ValueError(
+            raise InputError(
                 "prior is required: the share of positives among the unlabeled rows (for "
                 'risk="pn", in the population). If it is unknown, see estimate_prior.'
             )
-        return Risk.of(self.risk, samples, self.prior, self.mix)
+        risk = Risk.of(self.risk, samples, self.prior, self.mix)
+        if (weights == 1).all():
+            return risk
+        relative = np.empty(len(samples))
+        for sample in np.unique(samples):
+            rows = samples == sample
+            if not weights[rows].any():
+                raise InputError(
+                    f"Every {SAMPLE_NAMES[sample]} row has a weight of zero, so that class is missing."
+                )
+            relative[rows] = weights[rows] / weights[rows].mean()
+        return Risk(risk.positive * relative, risk.negative * relative)
 
-    def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Check everything; return the rows and the sample that each came from."""
-        self.__dict__.pop("coef_", None)  # a failed fit must not leave the last model half replaced
+    def _prepare(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Check everything; return the rows, the sample that each came from, and their weights."""
+        self._forget_fit()
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         check_count("max_iter", self.max_iter)
-        X, y = validate_data(self, X, y, dtype=np.float64, skip_check_array=_are_plain(X, y))
+        rows = self._numeric_rows(X, reset=True)
         if self.kernel == "gaussian":
-            kernel_map.check_size(len(X))
-        self.labels_ = Labels.of(y, self.risk, self.pos_label)
+            kernel_map.check_size(len(rows))
+        marks = one_per_row(y, rows)
+        self.labels_ = Labels.of(marks, self.risk, self.pos_label)
         self.classes_ = self.labels_.classes
-        return check_magnitude(X), self.labels_.encode(y)
+        return rows, self.labels_.encode(marks), _checked_weights(sample_weight, rows)
 
-    def _fit(self, X: np.ndarray, risk: Risk, lam: float, gamma: float | None) -> Self:
+    def _fit(
+        self,
+        X: np.ndarray,
+        samples: np.ndarray,
+        weights: np.ndarray,
+        lam: float,
+        gamma: float | None,
+    ) -> Self:
+        risk = self._risk_of(samples, weights)
+        if not (counted := weights > 0).all():
+            X, risk = X[counted], Risk(risk.positive[counted], risk.negative[counted])
         self.gamma_ = None
         if self.kernel == "gaussian":
             self.centres_ = X.copy()
@@ -121,8 +198,17 @@ class RiskModel(BinaryClassifier):
         )
 
 
-def _are_plain(X: Any, y: Any) -> bool:
-    """Whether scikit-learn's conversions, which take longer than a small fit, have nothing to do."""
-    if not (type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "biu"):
-        return False
-    return X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and bool(np.isfinite(X).all())
+def _checked_weights(sample_weight: ArrayLike | None, rows: np.ndarray) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(len(rows))
+    with as_input_error():
+        weights = check_array(
+            sample_weight,
+            dtype=np.float64,
+            ensure_2d=False,
+            ensure_non_negative=True,
+            input_name="sample_weight",
+        )
+    if weights.shape != (len(rows),):
+        raise InputError(f"sample_weight needs one value a row, but has shape {weights.shape}.")
+    return weights

@@ -1,23 +1,26 @@
-"""The risk bounds of Niu et al. (2016), §3.1, for a symmetric loss with values in [0, 1].
+"""The bounds of the two papers, as numbers.
 
-Each bound is a sum over the two samples that the estimator uses, weighted as in the estimator.
-Throughout, ``n_p``, ``n_n`` and ``n_u`` are the sizes of the positive, negative and unlabeled
-samples, ``delta`` is the chance that the bound fails, and ``lipschitz`` is the loss's constant,
-½ for the ramp.
+Those of Niu et al. (2016), §3.1, hold for a symmetric loss with values in [0, 1]. Each is a sum
+over the two samples that the estimator uses, weighted as in the estimator.
 """
 
 import math
 from collections.abc import Callable, Mapping
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import check_choice, check_count, check_fraction, check_positive
+from ..errors import InputError
+from .checks import (
+    as_generator,
+    as_numbers,
+    check_choice,
+    check_count,
+    check_fraction,
+    check_positive,
+)
 from .risks import N, P, U, sample_weights
-
-_SUFFIX = {P: "p", N: "n", U: "u"}
 
 
 def _terms(
@@ -25,12 +28,13 @@ def _terms(
 ) -> dict[str, tuple[float, float]]:
     """The weight and the size of each sample that ``risk`` uses."""
     check_choice("risk", risk, ("pn", "pu", "nu"))
+    samples = {P: ("p", n_p), N: ("n", n_n), U: ("u", n_u)}
     terms: dict[str, tuple[float, float]] = {}
     for sample, (as_positive, as_negative) in sample_weights(risk, prior).items():
-        size = {P: n_p, N: n_n, U: n_u}[sample]
+        letter, size = samples[sample]
         if not (isinstance(size, Real) and float(size) >= 1):
-            raise ValueError(f"n_{_SUFFIX[sample]} must be at least 1, got {size!r}.")
-        terms[_SUFFIX[sample]] = abs(as_positive - as_negative), float(size)
+            raise InputError(f"n_{letter} must be at least 1, got {size!r}.")
+        terms[letter] = abs(as_positive - as_negative), float(size)
     return terms
 
 
@@ -45,13 +49,42 @@ def deviation_bound(
     delta: float = 0.05,
     lipschitz: float = 0.5,
 ) -> float:
-    """Bound ``sup |R̂(g) − R(g)|`` over a class of functions (Lemma 8, and its PN and NU twins).
+    """Bound how far a risk estimate strays from the risk, over a whole class of functions.
 
-    ``rademacher`` maps "p", "n" and "u" to the class's Rademacher complexity on that sample.
+    For PU this is Lemma 8 of Niu et al. (2016); the same argument gives PN and NU. The loss must
+    be symmetric, with values in [0, 1].
+
+    Parameters
+    ----------
+    risk : {"pn", "pu", "nu"}
+        The estimator.
+    prior : float
+        π, the share of positives in the population.
+    n_p, n_n, n_u : float, optional
+        The sizes of the positive, negative and unlabeled samples. Give the two that ``risk`` uses.
+    rademacher : mapping
+        From "p", "n" and "u" to the class's Rademacher complexity on that sample, as
+        :func:`rademacher_complexity` estimates it. Give the two that ``risk`` uses.
+    delta : float
+        The chance, over the draw of the samples, that the bound fails.
+    lipschitz : float
+        The loss's Lipschitz constant: ½ for the ramp.
+
+    Returns
+    -------
+    float
+        A bound on ``sup |R̂(g) − R(g)|`` that holds with probability at least 1 − ``delta``.
+
+    Examples
+    --------
+    >>> from pu_lib import deviation_bound
+    >>> complexities = {"p": 0.05, "u": 0.01}
+    >>> round(deviation_bound("pu", 0.3, n_p=400, n_u=10_000, rademacher=complexities), 3)
+    0.099
     """
     terms = _terms(risk, prior, n_p, n_n, n_u)
     if missing := sorted(terms.keys() - rademacher.keys()):
-        raise ValueError(f"The {risk.upper()} bound needs rademacher[{missing[0]!r}].")
+        raise InputError(f"The {risk.upper()} bound needs rademacher[{missing[0]!r}].")
     confidence = math.log(4 / check_fraction("delta", delta))
     lipschitz = check_positive("lipschitz", lipschitz)
     return sum(
@@ -60,18 +93,85 @@ def deviation_bound(
     )
 
 
-def estimation_error_bound(risk: str, prior: float, **arguments: Any) -> float:
-    """Bound R(ĝ) − R(g*) for the global minimiser ĝ (Theorems 2–4; eqs. 7, 9 and 10).
+def estimation_error_bound(
+    risk: str,
+    prior: float,
+    *,
+    n_p: float | None = None,
+    n_n: float | None = None,
+    n_u: float | None = None,
+    rademacher: Mapping[str, float],
+    delta: float = 0.05,
+    lipschitz: float = 0.5,
+) -> float:
+    """Bound how much worse the estimate's global minimiser ĝ is than the best function in its class.
 
-    It takes the arguments of :func:`deviation_bound`, and is twice that bound.
+    These are Theorems 2 to 4 of Niu et al. (2016), eqs. 7, 9 and 10. Each is twice
+    :func:`deviation_bound`.
+
+    Parameters
+    ----------
+    risk : {"pn", "pu", "nu"}
+        The estimator.
+    prior : float
+        π, the share of positives in the population.
+    n_p, n_n, n_u : float, optional
+        The sizes of the positive, negative and unlabeled samples. Give the two that ``risk`` uses.
+    rademacher : mapping
+        From "p", "n" and "u" to the class's Rademacher complexity on that sample, as
+        :func:`rademacher_complexity` estimates it. Give the two that ``risk`` uses.
+    delta : float
+        The chance, over the draw of the samples, that the bound fails.
+    lipschitz : float
+        The loss's Lipschitz constant: ½ for the ramp.
+
+    Returns
+    -------
+    float
+        A bound on ``R(ĝ) − R(g*)`` that holds with probability at least 1 − ``delta``.
+
+    Examples
+    --------
+    >>> from pu_lib import estimation_error_bound
+    >>> complexities = {"p": 0.05, "u": 0.01}
+    >>> round(estimation_error_bound("pu", 0.3, n_p=400, n_u=10_000, rademacher=complexities), 3)
+    0.198
     """
-    return 2 * deviation_bound(risk, prior, **arguments)
+    return 2 * deviation_bound(
+        risk,
+        prior,
+        n_p=n_p,
+        n_n=n_n,
+        n_u=n_u,
+        rademacher=rademacher,
+        delta=delta,
+        lipschitz=lipschitz,
+    )
 
 
 def excess_risk_bound(estimation_error: float, approximation_error: float = 0.0) -> float:
-    """Bound the excess zero-one risk I(ĝ) − I* by the two errors in ramp risk (eq. 8).
+    """Turn two errors in ramp risk into a bound on the misclassification rate.
 
-    The ramp's ψ-transform is θ/2, so φ = ψ⁻¹ doubles their sum.
+    This is eq. 8 of Niu et al. (2016) for the scaled ramp. The ramp's ψ-transform is θ/2, so
+    φ = ψ⁻¹ doubles the sum of the errors.
+
+    Parameters
+    ----------
+    estimation_error : float
+        ``R(ĝ) − R(g*)``, or a bound on it such as :func:`estimation_error_bound`.
+    approximation_error : float
+        ``R(g*) − R*``: how far the best function in the class is from the best of all.
+
+    Returns
+    -------
+    float
+        A bound on ``I(ĝ) − I*``, the misclassification rate less the Bayes error.
+
+    Examples
+    --------
+    >>> from pu_lib import excess_risk_bound
+    >>> round(excess_risk_bound(estimation_error=0.04, approximation_error=0.01), 3)
+    0.1
     """
     return 2 * (estimation_error + approximation_error)
 
@@ -83,7 +183,7 @@ def sample_size_factor(
     n_n: float | None = None,
     n_u: float | None = None,
 ) -> float:
-    """The braces of eqs. 11–13, such as 2π/√n₊ + 1/√n_u for PU."""
+    """The braces of eqs. 11–13 of Niu et al. (2016), such as 2π/√n₊ + 1/√n_u for PU."""
     terms = _terms(risk, prior, n_p, n_n, n_u)
     return sum(weight / math.sqrt(size) for weight, size in terms.values())
 
@@ -99,9 +199,39 @@ def simplified_bound(
     delta: float = 0.05,
     lipschitz: float = 0.5,
 ) -> float:
-    """Bound R(ĝ) − R(g*) when every Rademacher complexity is at most C/√n (Corollary 5).
+    """Bound the estimation error when every Rademacher complexity is at most C/√n.
 
-    ``complexity`` is that C; for hyperplanes with ‖w‖ ≤ C_w and ‖φ‖ ≤ C_φ it is C_w·C_φ.
+    This is Corollary 5 of Niu et al. (2016), eqs. 11 to 13.
+
+    Parameters
+    ----------
+    risk : {"pn", "pu", "nu"}
+        The estimator.
+    prior : float
+        π, the share of positives in the population.
+    n_p, n_n, n_u : float, optional
+        The sizes of the positive, negative and unlabeled samples. Give the two that ``risk`` uses.
+    complexity : float
+        That C. For hyperplanes, it is the bound on ‖w‖ times the bound on ‖φ(x)‖.
+    delta : float
+        The chance, over the draw of the samples, that the bound fails.
+    lipschitz : float
+        The loss's Lipschitz constant: ½ for the ramp.
+
+    Returns
+    -------
+    float
+        A bound on ``R(ĝ) − R(g*)`` that holds with probability at least 1 − ``delta``.
+
+    Examples
+    --------
+    With few negatives and many unlabeled rows, PU has the tighter bound:
+
+    >>> from pu_lib import simplified_bound
+    >>> round(simplified_bound("pn", 0.3, n_p=400, n_n=50, complexity=1), 3)
+    0.565
+    >>> round(simplified_bound("pu", 0.3, n_p=400, n_u=10_000, complexity=1), 3)
+    0.198
     """
     f = 4 * check_positive("lipschitz", lipschitz) * check_positive("complexity", complexity)
     f += math.sqrt(2 * math.log(4 / check_fraction("delta", delta)))
@@ -117,26 +247,75 @@ def rademacher_complexity(
 ) -> float:
     """Estimate the Rademacher complexity of {x ↦ ⟨w, x⟩ : ‖w‖ ≤ radius} by Monte Carlo.
 
-    The supremum over w is exact: it is radius·‖Σ σᵢxᵢ‖/n. Given the rows ``X``, this is the
-    empirical complexity. Given a function that draws the rows from a generator, each of the
-    ``draws`` sign vectors gets a fresh sample, and this is the complexity of eq. 5.
+    Only the signs σ are sampled. The supremum over w is exact: it is radius·‖Σ σᵢxᵢ‖/n.
+
+    Parameters
+    ----------
+    X : array-like of shape (n, n_features), or callable
+        The rows, for the empirical complexity. Or a function that draws the rows from a NumPy
+        generator: each vector of signs then gets a fresh sample, which gives the complexity in
+        eq. 5 of Niu et al. (2016).
+    radius : float
+        The largest ‖w‖.
+    draws : int
+        How many vectors of signs to average over.
+    random_state : int, Generator or None
+        The seed. None gives fresh randomness at each call.
+
+    Returns
+    -------
+    float
+        The mean of the supremum over the draws.
+
+    Examples
+    --------
+    For n orthogonal rows of length 1, it is 1/√n:
+
+    >>> import numpy as np
+    >>> from pu_lib import rademacher_complexity
+    >>> round(rademacher_complexity(np.eye(100)), 3)
+    0.1
     """
-    rng = np.random.default_rng(random_state)
-    norms = []
+    rng = as_generator(random_state)
+    averages = []
     for _ in range(check_count("draws", draws)):
-        rows = np.asarray(X(rng) if callable(X) else X, float)
+        rows = as_numbers("X", X(rng) if callable(X) else X)
         if rows.ndim != 2 or not rows.size or not np.isfinite(rows).all():
-            raise ValueError("X must be a non-empty matrix without NaN or infinity.")
-        norms.append(np.linalg.norm(rng.choice([-1.0, 1.0], len(rows)) @ rows) / len(rows))
-    return check_positive("radius", radius) * float(np.mean(norms))
+            raise InputError("X must be a non-empty matrix without NaN or infinity.")
+        signs = rng.choice([-1.0, 1.0], len(rows))
+        averages.append(np.linalg.norm(signs @ rows) / len(rows))
+    return check_positive("radius", radius) * float(np.mean(averages))
 
 
 def utility_gap_bound(lipschitz: float, n: int, delta: float = 0.05) -> float:
-    """Bound the gap between population and expected test utility, over all thresholds.
+    """Bound the gap between population utility and expected test utility, over all thresholds.
 
-    This is Lemma 1 of Dembczyński et al. (2017). ``lipschitz`` is the largest of the metric's
-    p-Lipschitz constants.
+    This is Lemma 1 of Dembczyński et al. (2017).
+
+    Parameters
+    ----------
+    lipschitz : float
+        The largest of the metric's p-Lipschitz constants, from :meth:`Metric.lipschitz`.
+    n : int
+        The number of test rows.
+    delta : float
+        The chance, over the draw of the test rows, that the bound fails.
+
+    Returns
+    -------
+    float
+        The bound. For a metric with values in [0, 1], it says nothing until it falls below 1.
+
+    Examples
+    --------
+    For F1 with 30% positives, it takes many rows to say anything:
+
+    >>> from pu_lib import Metric, utility_gap_bound
+    >>> constant = max(Metric.f_beta(1).lipschitz(0.3))
+    >>> [round(utility_gap_bound(constant, n), 2) for n in (1000, 1_000_000)]
+    [4.28, 0.18]
     """
-    n, confidence = check_count("n", n), math.log(4 / check_fraction("delta", delta))
+    n = check_count("n", n)
+    confidence = math.log(4 / check_fraction("delta", delta))
     terms = 4 * math.sqrt(2 * math.log(n + 1)) + 3 * math.sqrt(confidence / 2) + 1
     return check_positive("lipschitz", lipschitz) * terms / math.sqrt(n)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from ..errors import InputError
 from .bounds import sample_size_factor
 
 _TIE = 1 - 1e-12  # a bound must be below this share of PN's to count as tighter
@@ -10,14 +11,14 @@ _TIE = 1 - 1e-12  # a bound must be below this share of PN's to count as tighter
 
 @dataclass(frozen=True)
 class BoundComparison:
-    """A comparison of upper bounds on the estimation error, not of the errors themselves.
+    """What :func:`compare_bounds` returns. It compares upper bounds, not the errors themselves.
 
     Attributes
     ----------
     alpha_pu, alpha_nu : float
-        Eqs. 14 and 15. Below 1, that learner's bound is tighter than PN's.
+        Eqs. 14 and 15 of Niu et al. (2016). Below 1, that learner's bound is tighter than PN's.
     alpha_star : float
-        The limit of ``alpha_pu`` as the unlabeled rows grow (Theorem 7).
+        The limit of ``alpha_pu`` as the unlabeled rows grow (their Theorem 7).
     best : {"pn", "pu", "nu"}
         The tightest bound; "pn" on a tie.
     bounds : dict
@@ -29,6 +30,15 @@ class BoundComparison:
     collect : {"positive", "negative", "unlabeled"}
         Unlabeled rows while they can still tip the comparison. Otherwise, the sample in which
         one more row lowers the tightest bound most.
+
+    Examples
+    --------
+    PN is ahead here, but 46 unlabeled rows would put PU ahead:
+
+    >>> from pu_lib import compare_bounds
+    >>> comparison = compare_bounds(0.5, n_p=45, n_n=5, n_u=20)
+    >>> comparison.best, comparison.challenger, comparison.tipping_point, comparison.collect
+    ('pn', 'pu', 46, 'unlabeled')
     """
 
     alpha_pu: float
@@ -42,18 +52,35 @@ class BoundComparison:
 
 
 def compare_bounds(prior: float, n_p: float, n_n: float, n_u: float) -> BoundComparison:
-    """Compare the bounds of Corollary 5 for these sizes of the three samples.
+    """Find which of PN, PU and NU learning has the tightest bound on its estimation error.
+
+    The bounds are those of Corollary 5 of Niu et al. (2016), compared as in their Theorem 6.
+
+    Parameters
+    ----------
+    prior : float
+        π, the share of positives in the population.
+    n_p, n_n, n_u : float
+        The sizes of the positive, negative and unlabeled samples, each at least 1. Only ``n_u``
+        may be infinite.
+
+    Returns
+    -------
+    BoundComparison
+        The tightest bound, the ratios α, and which rows to collect next.
 
     Examples
     --------
-    >>> comparison = compare_bounds(0.5, n_p=45, n_n=5, n_u=45)
-    >>> comparison.best, comparison.challenger, comparison.tipping_point
-    ('pn', 'pu', 46)
+    >>> from pu_lib import compare_bounds
+    >>> comparison = compare_bounds(0.5, n_p=45, n_n=5, n_u=100)
+    >>> comparison.best, round(comparison.alpha_pu, 2)
+    ('pu', 0.78)
     """
     bounds = {risk: sample_size_factor(risk, prior, n_p, n_n, n_u) for risk in ("pn", "pu", "nu")}
     if math.isinf(n_p) or math.isinf(n_n):
-        raise ValueError("n_p and n_n must be finite; only n_u may be infinite.")
-    positive, negative = prior / math.sqrt(n_p), (1 - prior) / math.sqrt(n_n)
+        raise InputError("n_p and n_n must be finite; only n_u may be infinite.")
+    positive = prior / math.sqrt(n_p)
+    negative = (1 - prior) / math.sqrt(n_n)
     unlabeled = 1 / math.sqrt(n_u)
 
     # The challenger is ahead once 1/√n_u fits into the room that its labelled term leaves.
@@ -62,12 +89,10 @@ def compare_bounds(prior: float, n_p: float, n_n: float, n_u: float) -> BoundCom
     tipping_point = math.floor(room**-2) + 1 if room > 0 else None
     best = challenger if unlabeled < room else "pn"
 
-    with_one_more = {
-        "positive": sample_size_factor(best, prior, n_p + 1, n_n, n_u),
-        "negative": sample_size_factor(best, prior, n_p, n_n + 1, n_u),
-        "unlabeled": sample_size_factor(best, prior, n_p, n_n, n_u + 1),
-    }
-    can_tip = best == "pn" and tipping_point is not None
+    if best == "pn" and tipping_point is not None:
+        collect = "unlabeled"
+    else:
+        collect = _most_useful_sample(best, prior, n_p, n_n, n_u)
     return BoundComparison(
         alpha_pu=(positive + unlabeled) / negative,
         alpha_nu=(negative + unlabeled) / positive,
@@ -76,5 +101,15 @@ def compare_bounds(prior: float, n_p: float, n_n: float, n_u: float) -> BoundCom
         bounds=bounds,
         challenger=challenger if tipping_point else None,
         tipping_point=tipping_point,
-        collect="unlabeled" if can_tip else min(with_one_more, key=with_one_more.__getitem__),
+        collect=collect,
     )
+
+
+def _most_useful_sample(risk: str, prior: float, n_p: float, n_n: float, n_u: float) -> str:
+    """The sample in which one more row lowers this risk's bound most."""
+    with_one_more = {
+        "positive": sample_size_factor(risk, prior, n_p + 1, n_n, n_u),
+        "negative": sample_size_factor(risk, prior, n_p, n_n + 1, n_u),
+        "unlabeled": sample_size_factor(risk, prior, n_p, n_n, n_u + 1),
+    }
+    return min(with_one_more, key=lambda sample: with_one_more[sample])

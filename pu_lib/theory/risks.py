@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import check_choice, check_fraction
+from ..errors import InputError
+from .checks import as_numbers, check_choice, check_fraction
 from .losses import LOSSES, Loss
 
 P, N, U = 1, -1, 0  # the sample that a row came from
@@ -25,7 +26,7 @@ def sample_weights(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple
     check_choice("risk", risk, SAMPLES)
     prior = check_fraction("prior", prior)
     if not (isinstance(mix, Real) and -1 <= mix <= 1):
-        raise ValueError(f"mix must lie between -1 and 1, got {mix!r}.")
+        raise InputError(f"mix must lie between -1 and 1, got {mix!r}.")
     mix = {"pn": 0.0, "pu": 1.0, "nu": -1.0, "pnu": mix}[risk]
     pu, nu = max(mix, 0.0), max(-mix, 0.0)
     weights = {
@@ -37,13 +38,50 @@ def sample_weights(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple
 
 
 class FoldedRisk(NamedTuple):
-    """A risk under a symmetric loss: Σ weight·ℓ(sign·g) + constant, with no negative weight."""
+    """A risk estimator under a symmetric loss: Σ weight·ℓ(sign·g) + constant.
+
+    :meth:`Risk.fold` returns it. No weight is negative, so it is an ordinary weighted
+    classification problem with the labels ``sign``.
+
+    Attributes
+    ----------
+    sign : ndarray of shape (n_rows,)
+        +1 for a row that counts as positive, and −1 for one that counts as negative.
+    weight : ndarray of shape (n_rows,)
+        The weight of each row's loss.
+    constant : float
+        The part that does not depend on the classifier.
+
+    Examples
+    --------
+    For PU, the positives share the weight 2π, the unlabeled rows share 1, and the constant is −π:
+
+    >>> from pu_lib import Risk
+    >>> folded = Risk.of("pu", [1, 1, 0, 0, 0, 0], prior=0.4).fold()
+    >>> folded.weight.tolist(), folded.constant
+    ([0.4, 0.4, 0.25, 0.25, 0.25, 0.25], -0.4)
+    """
 
     sign: np.ndarray
     weight: np.ndarray
     constant: float
 
-    def __call__(self, scores: np.ndarray, loss: Loss) -> np.ndarray:
+    def __call__(self, scores: ArrayLike, loss: Loss) -> np.ndarray:
+        """Evaluate the estimate on a classifier's scores.
+
+        Parameters
+        ----------
+        scores : array-like of shape (..., n_rows)
+            g(x) for each row. Leading axes hold several classifiers at once.
+        loss : callable
+            A symmetric function of the margin. Any other loss gives a biased estimate.
+
+        Returns
+        -------
+        float or ndarray
+            The estimate for each classifier.
+        """
+        scores = _one_for_each_row(scores, len(self.weight))
         return loss(self.sign * scores) @ self.weight + self.constant
 
 
@@ -52,35 +90,92 @@ class Risk:
     """A risk estimator: Σ positive·ℓ(g, +1) + Σ negative·ℓ(g, −1), with one weight a row in each.
 
     The first sum estimates the positive class's part of the risk and the second the negative
-    class's. Both are unbiased for any loss.
+    class's. Both are unbiased for any loss. Build one with :meth:`of`, and call it on scores.
+
+    Attributes
+    ----------
+    positive, negative : ndarray of shape (n_rows,)
+        The weight of each row's loss as a positive, and as a negative. They may be below 0.
+
+    Examples
+    --------
+    Two positives and four unlabeled rows, of which the classifier selects three:
+
+    >>> from pu_lib import LOSSES, Risk
+    >>> risk = Risk.of("pu", [1, 1, 0, 0, 0, 0], prior=0.5)
+    >>> risk.negative.tolist()
+    [-0.25, -0.25, 0.25, 0.25, 0.25, 0.25]
+    >>> float(risk([2, 1, 3, 1, 2, -1], LOSSES["zero_one"]))
+    0.25
     """
 
     positive: np.ndarray
     negative: np.ndarray
 
     @classmethod
-    def of(cls, risk: str, samples: np.ndarray, prior: float, mix: float = 0.0) -> Self:
-        """Build the estimator for rows marked +1 (positive), −1 (negative) or 0 (unlabeled)."""
-        positive, negative = np.zeros((2, len(samples)))
+    def of(cls, risk: str, samples: ArrayLike, prior: float, mix: float = 0.0) -> Self:
+        """Build the estimator for a set of rows.
+
+        Parameters
+        ----------
+        risk : {"pn", "pu", "nu", "pnu"}
+            Which samples to use. Other rows get no weight.
+        samples : array-like of shape (n_rows,)
+            The sample that each row came from: +1 for positive, −1 for negative, 0 for unlabeled.
+        prior : float
+            The share of positives among the unlabeled rows (for "pn", in the population).
+        mix : float
+            For "pnu", from −1 to 1: the weight of PU (above 0) or NU (below 0) against PN.
+
+        Returns
+        -------
+        Risk
+            The weights of these rows.
+        """
+        marks = np.ravel(samples)
+        positive, negative = np.zeros((2, len(marks)))
         for sample, (as_positive, as_negative) in sample_weights(risk, prior, mix).items():
-            rows = samples == sample
-            if not (size := np.count_nonzero(rows)):
-                raise ValueError(
+            rows = marks == sample
+            size = np.count_nonzero(rows)
+            if size == 0:
+                raise InputError(
                     f"The {risk.upper()} risk needs {SAMPLE_NAMES[sample]} rows, and got none."
                 )
             positive[rows], negative[rows] = as_positive / size, as_negative / size
         return cls(positive, negative)
 
-    def __call__(self, scores: np.ndarray, loss: Loss, non_negative: bool = False) -> np.ndarray:
-        """Evaluate it; the last axis of ``scores`` runs over the rows.
+    def __call__(self, scores: ArrayLike, loss: Loss, non_negative: bool = False) -> np.ndarray:
+        """Evaluate the estimate on a classifier's scores.
 
-        ``non_negative`` clips each class's part at 0 (Kiryo et al. 2017), which adds a bias.
+        Parameters
+        ----------
+        scores : array-like of shape (..., n_rows)
+            g(x) for each row. Leading axes hold several classifiers at once.
+        loss : callable
+            A function of the margin, such as a value of :data:`LOSSES`.
+        non_negative : bool
+            Clip each class's part at 0 (Kiryo et al. 2017), which adds a bias.
+
+        Returns
+        -------
+        float or ndarray
+            The estimate for each classifier.
         """
-        parts = np.array([loss(scores) @ self.positive, loss(-scores) @ self.negative])
-        return (np.maximum(parts, 0) if non_negative else parts).sum(axis=0)
+        scores = _one_for_each_row(scores, len(self.positive))
+        positive_part = loss(scores) @ self.positive
+        negative_part = loss(-scores) @ self.negative
+        if non_negative:
+            return np.maximum(positive_part, 0) + np.maximum(negative_part, 0)
+        return positive_part + negative_part
 
     def fold(self) -> FoldedRisk:
-        """Use ℓ(g, +1) + ℓ(g, −1) = 1 to leave one term a row: the form of eqs. 3 and 4."""
+        """Use ℓ(g, +1) + ℓ(g, −1) = 1 to leave one term a row.
+
+        Returns
+        -------
+        FoldedRisk
+            The form of eqs. 3 and 4 of Niu et al. (2016). It has the same value for a symmetric loss.
+        """
         excess = self.positive - self.negative
         constant = np.minimum(self.positive, self.negative).sum()
         return FoldedRisk(np.where(excess > 0, 1.0, -1.0), np.abs(excess), float(constant))
@@ -108,21 +203,42 @@ def estimate_risk(
     positive, negative, unlabeled : array-like
         The scores g(x) on each sample; above 0 predicts the positive class.
     loss : str or callable
-        A key of ``LOSSES``, or a function of the margin.
+        A key of :data:`LOSSES`, or a function of the margin.
     mix : float
-        For "pnu": the weight of PU (above 0) or NU (below 0) against PN.
+        For "pnu", from −1 to 1: the weight of PU (above 0) or NU (below 0) against PN.
     non_negative : bool
-        Clip each class's part of the estimate at 0.
+        Clip each class's part of the estimate at 0 (Kiryo et al. 2017), which adds a bias.
+
+    Returns
+    -------
+    float
+        The estimate. Unless it is clipped it is unbiased, and so can be negative.
 
     Examples
     --------
+    Half the unlabeled rows are positive, but three of four are selected, so a quarter are wrong:
+
+    >>> from pu_lib import estimate_risk
     >>> estimate_risk("pu", 0.5, positive=[2, 1], unlabeled=[3, 1, 2, -1])
     0.25
     """
-    groups = [np.ravel(np.asarray(scores, float)) for scores in (positive, negative, unlabeled)]
+    groups = [
+        as_numbers("positive", positive).ravel(),
+        as_numbers("negative", negative).ravel(),
+        as_numbers("unlabeled", unlabeled).ravel(),
+    ]
     scores = np.concatenate(groups)
     if not np.isfinite(scores).all():
-        raise ValueError("The scores contain NaN or infinity.")
-    estimator = Risk.of(risk, np.repeat([P, N, U], [len(g) for g in groups]), prior, mix)
-    loss = loss if callable(loss) else LOSSES[check_choice("loss", loss, LOSSES)]
+        raise InputError("The scores contain NaN or infinity.")
+    samples = np.repeat([P, N, U], [len(group) for group in groups])
+    estimator = Risk.of(risk, samples, prior, mix)
+    if not callable(loss):
+        loss = LOSSES[check_choice("loss", loss, LOSSES)]
     return float(estimator(scores, loss, non_negative))
+
+
+def _one_for_each_row(scores: ArrayLike, n_rows: int) -> np.ndarray:
+    values = as_numbers("scores", scores)
+    if values.shape[-1:] != (n_rows,):
+        raise InputError(f"The risk has {n_rows} rows, but the scores have shape {values.shape}.")
+    return values

@@ -1,1 +1,11 @@
-"""The concave-convex procedure for the ramp loss, and two solvers of its convex step."""
+"""The minimisers of the risk estimates. Each file imports only those listed after it.
+
+descent      the losses other than the ramp
+cccp         the ramp loss, as a series of convex steps
+reference    the convex problems, stated in cvxpy
+fast         the convex step, by the active-set method
+near_kinks   a long convex problem, solved on few of its rows
+problem      a convex problem as arrays, and the certificate of its minimum
+active_set   the compiled method
+step         what a solver of the convex step takes and returns
+"""

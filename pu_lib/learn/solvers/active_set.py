@@ -11,6 +11,8 @@ whose multiplier is outside [low, high]. When there is none, the point is optima
 The same code runs on two forms of the problem. In the feature form, ``rows`` is X and
 ``weights`` is w. In the Gram form, ``rows`` is XXᵀ and ``weights`` is Xw. Either way
 ``weights`` is rowsᵀ·``expansion``.
+
+Some loops run zero times where a branch would be plainer; ``compiling.inlined`` says why.
 """
 
 from typing import NamedTuple
@@ -41,11 +43,11 @@ def unpinned(weights: np.ndarray, expansion: np.ndarray, intercept: float) -> St
     return State(
         weights,
         expansion,
-        np.empty(most, np.int64),
-        np.empty((most, most)),
-        np.empty(most),
-        np.array([intercept]),
-        np.zeros(1, np.int64),
+        pinned=np.empty(most, np.int64),
+        factor=np.empty((most, most)),
+        ones=np.empty(most),
+        intercept=np.array([intercept]),
+        size=np.zeros(1, np.int64),
     )
 
 
@@ -61,11 +63,15 @@ def descend(
     """Move ``state`` to the minimum and return the intercept. Check with :func:`duality_gap`."""
     weights, expansion, pinned, _, _, intercept, size = state
     n, width = rows.shape
-    gap, change, dual = np.empty(n), np.empty(n), np.zeros(n)
-    within = np.empty(n, np.int64)
-    side = np.ones(n)  # the sign of each gap, 0 for a pinned row
-    direction, pull = np.empty(width), np.zeros(width)  # pull = rowsᵀ·dual
-    work, distance, ahead = np.empty(len(pinned)), np.empty(n), np.empty(n, np.int64)
+    gap = np.empty(n)
+    side = np.empty(n)  # the sign of each gap, 0 for a pinned row
+    dual = np.zeros(n)  # the multipliers
+    pull = np.zeros(width)  # rowsᵀ·dual
+    direction = np.empty(width)  # what a full step adds to the weights,
+    change = np.empty(n)  # and to each row's score
+    ahead = np.empty(n, np.int64)  # the rows whose kinks it meets,
+    distance = np.empty(n)  # and after what share of the step
+    work = np.empty(len(pinned))
 
     # Adding a constant to the Gram matrix keeps it invertible on affinely independent rows.
     offset = 1e-100
@@ -76,8 +82,11 @@ def descend(
     for k in range(size[0]):
         side[pinned[k]] = 0.0
     for i in range(n):
-        start = min(max(expansion[i], low[i]), high[i])
-        _set_dual(rows, dual, pull, i, high[i] if side[i] > 0 else low[i] if side[i] else start)
+        if side[i] == 0:
+            multiplier = min(max(expansion[i], low[i]), high[i])
+        else:
+            multiplier = high[i] if side[i] > 0 else low[i]
+        _set_dual(rows, dual, pull, i, multiplier)
 
     for _ in range(1000 + 50 * n):
         # Find the direction, the slope of the objective along it, and the longest useful step.
@@ -99,16 +108,9 @@ def descend(
             curvature, reach, slope = 0.0, np.inf, -shift * imbalance
             change[:] = shift
 
-        # Count the kinks within reach. With as many pins as unknowns, any move is only rounding.
-        for i in range(n):
-            approach = side[i] * change[i]
-            within[i] = (approach > 0) & (side[i] * gap[i] < reach * approach)
         count = 0
-        for i in range(n if size[0] < len(pinned) else 0):
-            ahead[count] = i
-            count += within[i]
-        for k in range(count):
-            distance[k] = max(gap[ahead[k]] / change[ahead[k]], 0.0)
+        if size[0] < len(pinned):  # with as many pins as unknowns, any move is only rounding
+            count = _kinks_within(reach, gap, side, change, ahead, distance)
         step, crossed, stopped = _line_search(
             distance, ahead, count, change, low, high, slope, curvature
         )
@@ -130,14 +132,8 @@ def descend(
             side[ahead[crossed]] = 0.0
             _pin(rows, gram, state, ahead[crossed], offset, work)
         elif not crossed:  # at the quadratic's minimum
-            worst, excess, largest = 0, 0.0, 0.0
-            for k in range(size[0]):
-                i = pinned[k]
-                outside = max(low[i] - dual[i], dual[i] - high[i])
-                largest = max(largest, abs(dual[i]))
-                if outside > excess:
-                    worst, excess = k, outside
-            if excess <= _FEASIBLE * largest:
+            worst = _furthest_outside(pinned, size[0], dual, low, high)
+            if worst < 0:
                 return intercept[0] + _centring(state, gap, side, dual, low, high)
             i = pinned[worst]
             side[i] = 1.0 if dual[i] > high[i] else -1.0
@@ -173,21 +169,19 @@ def duality_gap(
 @inlined
 def _score(rows: np.ndarray, gram: bool, weights: np.ndarray, i: int) -> float:
     """⟨w, xᵢ⟩."""
-    if gram:
-        return weights[i]
-    total = 0.0
-    for j in range(len(weights)):
+    total = weights[i] if gram else 0.0
+    for j in range(0 if gram else len(weights)):
         total += rows[i, j] * weights[j]
     return total
 
 
 @inlined
 def _set_dual(rows: np.ndarray, dual: np.ndarray, pull: np.ndarray, i: int, value: float) -> None:
+    """Set row ``i``'s multiplier, and keep ``pull`` in step."""
     increase = value - dual[i]
-    if increase != 0:
-        dual[i] = value
-        for j in range(len(pull)):
-            pull[j] += increase * rows[i, j]
+    dual[i] = value
+    for j in range(len(pull) if increase else 0):
+        pull[j] += increase * rows[i, j]
 
 
 @inlined
@@ -211,35 +205,49 @@ def _aim(
     m, shift = size[0], 0.0
     for j in range(len(pull)):
         direction[j] = pull[j] - weights[j]
-    for refinement in range(4):
-        error = 0.0
-        for k in range(m):
-            work[k] = gap[pinned[k]] - _score(rows, gram, direction, pinned[k]) - shift
-            error = max(error, abs(work[k]))
-            if gram and abs(work[k]) < _ON_KINK / 10:
-                work[k] = 0  # most are, after a step that only pinned a row; zeros are skipped
-        if refinement and error < _ON_KINK:
-            break
+    _drift(rows, gram, pinned, m, gap, direction, shift, work)
+    rounds_left = 4  # the first solves the equations, and the others remove its rounding
+    while rounds_left:
         _solve_transposed(factor, work, m)
         along, length = imbalance, 0.0
         for k in range(m):
             along += ones[k] * work[k]
             length += ones[k] * ones[k]
-        level = along / length
+        level = along / length  # the multiple of R⁻ᵀ1 whose removal balances the multipliers
         shift += level - offset * imbalance
         imbalance = 0.0
-        for k in range(m - 1, -1, -1):
-            total = work[k] - level * ones[k]
-            row, known = factor[k, k + 1 : m], work[k + 1 : m]
-            for j in range(len(row)):
-                total -= row[j] * known[j]
-            work[k] = total * (1 / factor[k, k])
+        for k in range(m):
+            work[k] -= level * ones[k]
+        _solve(factor, work, m)
         for k in range(m):
             dual[pinned[k]] += work[k]
         _add_rows(rows, pinned, work, m, direction)
+        error = _drift(rows, gram, pinned, m, gap, direction, shift, work)
+        rounds_left = 0 if error < _ON_KINK else rounds_left - 1
     for j in range(len(pull)):
         pull[j] = weights[j] + direction[j]
     return shift
+
+
+@inlined
+def _drift(
+    rows: np.ndarray,
+    gram: bool,
+    pinned: np.ndarray,
+    m: int,
+    gap: np.ndarray,
+    direction: np.ndarray,
+    shift: float,
+    drift: np.ndarray,
+) -> float:
+    """Fill ``drift`` with the pinned rows' gaps after a full step, and return the largest."""
+    largest = 0.0
+    for k in range(m):
+        drift[k] = gap[pinned[k]] - _score(rows, gram, direction, pinned[k]) - shift
+        largest = max(largest, abs(drift[k]))
+        if gram and abs(drift[k]) < _ON_KINK / 10:
+            drift[k] = 0  # most are, after a step that only pinned a row; zeros are skipped
+    return largest
 
 
 @inlined
@@ -256,6 +264,29 @@ def _add_rows(
         p, a = rows[which[k]], amounts[k]
         for j in range(len(total)):
             total[j] += a * p[j]
+
+
+@inlined
+def _kinks_within(
+    reach: float,
+    gap: np.ndarray,
+    side: np.ndarray,
+    change: np.ndarray,
+    ahead: np.ndarray,
+    distance: np.ndarray,
+) -> int:
+    """List the rows that meet their kinks within ``reach``, and how far off; return how many."""
+    for i in range(len(gap)):  # first mark them with a 1, in a loop that vectorises
+        approach = side[i] * change[i]
+        ahead[i] = (approach > 0) & (side[i] * gap[i] < reach * approach)
+    count = 0
+    for i in range(len(ahead)):
+        marked = ahead[i]
+        ahead[count] = i
+        count += marked
+    for k in range(count):
+        distance[k] = max(gap[ahead[k]] / change[ahead[k]], 0.0)
+    return count
 
 
 @inlined
@@ -279,6 +310,7 @@ def _line_search(
         middle = (first + last) // 2
         pivot, row = distance[middle], ahead[middle]
         distance[middle], ahead[middle] = distance[last - 1], ahead[last - 1]
+        # Put the nearer kinks first, and add their jumps to the slope, without branching.
         split, before = first, slope
         for k in range(first, last - 1):
             d, i = distance[k], ahead[k]
@@ -290,13 +322,45 @@ def _line_search(
         distance[last - 1], ahead[last - 1] = distance[split], ahead[split]
         distance[split], ahead[split] = pivot, row
         after = before + (high[row] - low[row]) * abs(change[row])
-        if before + curvature * pivot >= 0 and (split > first or (split and curvature > 0)):
+
+        turns_before = before + curvature * pivot >= 0
+        can_stop_before = split > first or (split > 0 and curvature > 0)
+        turns_here = after + curvature * pivot >= 0
+        last_chance = curvature <= 0 and split == last - 1
+        if turns_before and can_stop_before:
             last = split
-        elif after + curvature * pivot >= 0 or (curvature <= 0 and split == last - 1):
+        elif turns_here or last_chance:
             return pivot, split, True
         else:
             first, slope = split + 1, after
-    return (-slope / curvature if first else 1.0), first, False
+    step = -slope / curvature if first else 1.0
+    return step, first, False
+
+
+@inlined
+def _furthest_outside(
+    pinned: np.ndarray, m: int, dual: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> int:
+    """The position of the pinned row whose multiplier is furthest outside its box; −1 if none is."""
+    worst, excess, largest = 0, 0.0, 0.0
+    for k in range(m):
+        i = pinned[k]
+        outside = max(low[i] - dual[i], dual[i] - high[i])
+        largest = max(largest, abs(dual[i]))
+        if outside > excess:
+            worst, excess = k, outside
+    return -1 if excess <= _FEASIBLE * largest else worst
+
+
+@inlined
+def _solve(factor: np.ndarray, vector: np.ndarray, m: int) -> None:
+    """Overwrite ``vector`` with R⁻¹·vector."""
+    for k in range(m - 1, -1, -1):
+        total = vector[k]
+        row, known = factor[k, k + 1 : m], vector[k + 1 : m]
+        for j in range(len(row)):
+            total -= row[j] * known[j]
+        vector[k] = total * (1 / factor[k, k])
 
 
 @inlined

@@ -3,10 +3,11 @@
 The ramp is (H₁(z) − H₋₁(z))/2, where H_s(z) = max(0, s − z). Each step replaces the concave
 −H₋₁ by its tangent at the current point, which has slope 1 on the rows *given up* (z < −1) and
 is flat on the rest, and solves the convex problem that is left. The steps end when the set of
-given-up rows repeats (Yuille and Rangarajan 2001; Collobert et al. 2006).
+given-up rows repeats (Yuille and Rangarajan 2001; Collobert et al. 2006). That is a critical
+point, and need not be a minimum, even among its neighbours.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -15,25 +16,41 @@ import numpy as np
 from ...theory.checks import check_choice
 from ...theory.losses import ramp
 from ...theory.risks import FoldedRisk
+from .step import Step
 
 KINK = 1e-6  # a row is given up when its margin is below −1 by more than this
 PROGRESS = 1e-8  # the steps also end when one gains less than this
 
-# From the given-up rows and λ to w, b, and whether the convex problem was solved.
-Step = Callable[[np.ndarray, float], tuple[np.ndarray, float, bool]]
-
 
 class Solution(NamedTuple):
+    """Where a minimiser ended, and how it got there."""
+
     coef: np.ndarray
     intercept: float
     objectives: list[float]  # after each step
     converged: bool
 
 
+# Each solver is slow to import, so only the one in use is loaded.
+def _cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
+    from .reference import cvxpy_step
+
+    return cvxpy_step(features, risk)
+
+
+def _fast_step(features: np.ndarray, risk: FoldedRisk) -> Step:
+    from .fast import FastStep
+
+    return FastStep(features, risk, fallback=cache(lambda: _cvxpy_step(features, risk)))
+
+
+SOLVERS = {"fast": _fast_step, "cvxpy": _cvxpy_step}
+
+
 def minimise(
     features: np.ndarray, risk: FoldedRisk, lams: Iterable[float], solver: str, max_iter: int
 ) -> Iterator[Solution]:
-    """Yield a local minimum for each λ: the better of those reached from two starts.
+    """Yield a critical point for each λ: the better of those reached from two starts.
 
     The first start is w = 0, whose first step is the hinge-loss SVM. At extreme priors that SVM
     is a constant, and CCCP cannot leave it. So the second start is never constant. With a feature
@@ -41,17 +58,17 @@ def minimise(
     """
     centre = features.mean(axis=0)  # the intercept is free, so centring changes only rounding
     features = features - centre
-    step = _step(solver, features, risk)
+    step = SOLVERS[check_choice("solver", solver, SOLVERS)](features, risk)
     nothing = np.zeros(len(features), bool)
     second_start = cache(lambda: given_up(risk.sign * mean_difference_scores(features, risk)))
-    best_constant = risk.constant + min(
-        risk.weight @ (risk.sign > 0), risk.weight @ (risk.sign < 0)
-    )
+    side_weights = risk.weight @ (risk.sign > 0), risk.weight @ (risk.sign < 0)
+    best_constant = risk.constant + min(side_weights)  # it gets the lighter side wrong
+    few_features = features.shape[1] < len(features)
 
     for lam in lams:
         best = iterate(features, risk, lam, step, nothing, max_iter)
         stuck = best.objectives[-1] > best_constant - KINK
-        if (stuck or features.shape[1] < len(features)) and second_start().any():
+        if (stuck or few_features) and second_start().any():
             other = iterate(features, risk, lam, step, second_start(), max_iter)
             if other.objectives[-1] < best.objectives[-1] - KINK:
                 best = other
@@ -66,8 +83,9 @@ def mean_difference_scores(features: np.ndarray, risk: FoldedRisk) -> np.ndarray
     """Scores along the line through the two sides' means, which they put 3 apart."""
     positive = risk.sign > 0
     totals = np.where(positive, risk.weight @ positive, -(risk.weight @ ~positive))
-    direction = (risk.weight / totals) @ features
-    scores = features @ direction * (3 / max(direction @ direction, 1e-100))
+    direction = (risk.weight / totals) @ features  # the positive side's mean less the other's
+    apart = max(direction @ direction, 1e-100)  # the two means' scores, before scaling
+    scores = features @ direction * (3 / apart)
     return scores + best_intercept(scores, risk)
 
 
@@ -78,9 +96,10 @@ def best_intercept(scores: np.ndarray, risk: FoldedRisk) -> float:
     pull = risk.sign * risk.weight
     slopes = np.concatenate([-pull, pull])[order].cumsum()
     kinks = kinks[order]
-    risks = np.zeros(len(kinks))
-    (slopes[:-1] * (kinks[1:] - kinks[:-1])).cumsum(out=risks[1:])
-    return float(kinks[np.argmax(risks <= risks.min() + 1e-12)])
+    risks = np.zeros(len(kinks))  # at each kink, up to a constant and a factor
+    risks[1:] = (slopes[:-1] * (kinks[1:] - kinks[:-1])).cumsum()
+    first_lowest = np.argmax(risks <= risks.min() + 1e-12)
+    return float(kinks[first_lowest])
 
 
 def iterate(
@@ -98,16 +117,6 @@ def iterate(
             objectives.append(objective)
         before, rows = rows, given_up(risk.sign * scores)
         if gain < PROGRESS or not solved or (rows == before).all():
-            return Solution(*point, objectives, solved and gain > -10 * KINK)
-    return Solution(*point, objectives, False)
-
-
-def _step(solver: str, features: np.ndarray, risk: FoldedRisk) -> Step:
-    """Each solver is slow to import, so only the one in use is loaded."""
-    if check_choice("solver", solver, ("fast", "cvxpy")) == "cvxpy":
-        from .reference import cvxpy_step
-
-        return cvxpy_step(features, risk)
-    from .fast import FastStep
-
-    return FastStep(features, risk)
+            rose = gain <= -10 * KINK  # by more than rounding explains
+            return Solution(*point, objectives, converged=solved and not rose)
+    return Solution(*point, objectives, converged=False)

@@ -15,15 +15,21 @@ _H = 1e-5  # the step of the loss's numerical derivative
 def quasi_newton(
     features: np.ndarray, risk: Risk, loss: str, lam: float, non_negative: bool, max_iter: int
 ) -> Solution:
-    """L-BFGS from w = 0, for a smooth loss."""
-    function, weights = LOSSES[loss], np.array([risk.positive, risk.negative])
+    """L-BFGS from w = 0, for a smooth loss, in units that make the columns alike."""
+    function = LOSSES[loss]
     centre, scale = features.mean(axis=0), np.sqrt(features.var(axis=0) + lam)
-    standard, signs = (features - centre) / scale, np.array([[1], [-1]])
+    standard = (features - centre) / scale
+    # The first row of each is for the risk's positive part, and the second for its negative part.
+    weights = np.array([risk.positive, risk.negative])
+    signs = np.array([[1], [-1]])
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        w, margins = point[:-1] / scale, signs * (standard @ point[:-1] + point[-1])
+        scaled_w, b = point[:-1], point[-1]
+        w = scaled_w / scale
+        margins = signs * (standard @ scaled_w + b)
         parts = (weights * function(margins)).sum(axis=1)
-        slopes = signs * weights * (function(margins + _H) - function(margins - _H)) / (2 * _H)
+        rise = function(margins + _H) - function(margins - _H)
+        slopes = signs * weights * rise / (2 * _H)  # of each part, in each row's score
         if non_negative:
             slopes *= expit(parts / _SMOOTHING)[:, None]
             parts = _SMOOTHING * np.logaddexp(0, parts / _SMOOTHING)
@@ -40,23 +46,30 @@ def quasi_newton(
         callback=lambda intermediate_result: path.append(intermediate_result.fun),
         options={"maxiter": max_iter, "ftol": 1e-11, "gtol": 1e-7},
     )
-    w, converged = result.x[:-1] / scale, result.success or np.abs(result.jac).max() < 1e-5
-    return Solution(w, result.x[-1] - centre @ w, path or [result.fun], converged)
+    w, b = result.x[:-1] / scale, result.x[-1]
+    converged = result.success or np.abs(result.jac).max() < 1e-5
+    return Solution(w, b - centre @ w, path or [result.fun], converged)
 
 
 def double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Solution:
-    """Exactly, by the active-set method.
+    """Exactly: by the active-set method, or by cvxpy where rounding defeats that.
 
     Since ℓ(g) = ℓ(−g) − g, a row costs a linear term plus a multiple of ℓ(−g), and ℓ(−g) is half
     the sum of two hinges, at −1 and at +1. So each row appears twice, with one kink each.
     """
-    from .fast import Problem, jittered
+    from .problem import Problem, jittered  # the solvers are slow to import
 
-    centre, total = features.mean(axis=0), np.tile(risk.positive + risk.negative, 2)
+    centre = features.mean(axis=0)
+    features = features - centre
+    kinks = np.repeat([-1.0, 1.0], len(features))
     high = np.tile(risk.positive, 2) / (2 * lam)
-    rows, kinks = np.tile(features - centre, (2, 1)), np.repeat([-1.0, 1.0], len(features))
-    zero = np.zeros(len(centre)), 0.0
-    point = Problem(rows, jittered(kinks), high - total / (2 * lam), high).solve_from(*zero)
-    w, b = point or zero
-    objective = risk((features - centre) @ w + b, LOSSES["double_hinge"]) + lam / 2 * w @ w
-    return Solution(w, b - centre @ w, [float(objective)], point is not None)
+    low = -np.tile(risk.negative, 2) / (2 * lam)
+    problem = Problem(np.tile(features, (2, 1)), jittered(kinks), low, high)
+    point = problem.solve_from(*problem.origin())
+    if point is None:
+        from .reference import cvxpy_double_hinge
+
+        point = cvxpy_double_hinge(features, risk, lam)
+    w, b = point
+    objective = risk(features @ w + b, LOSSES["double_hinge"]) + lam / 2 * w @ w
+    return Solution(w, b - centre @ w, [float(objective)], converged=True)

@@ -1,4 +1,4 @@
-"""The convex step of CCCP in cvxpy: the short reference that the fast solver is tested against."""
+"""The convex problems in cvxpy: the active-set method's reference, and its fallback."""
 
 import warnings
 from contextlib import suppress
@@ -6,8 +6,9 @@ from contextlib import suppress
 import cvxpy as cp
 import numpy as np
 
-from ...theory.risks import FoldedRisk
-from .cccp import Step
+from ...errors import InputError
+from ...theory.risks import FoldedRisk, Risk
+from .step import Point, Step
 
 _MOST_PARAMETRISED = 3000  # rows; keeping cvxpy's translation takes memory quadratic in them
 
@@ -21,11 +22,27 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     problem = cp.Problem(cp.Minimize((loss + penalty * cp.sum_squares(w)) / 2))
 
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
-        tangent.value, penalty.value, w.value = risk.weight * given_up, lam, None
+        tangent.value, penalty.value = risk.weight * given_up, lam
+        w.value = None  # so that a failure cannot pass for the last answer
         with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
             problem.solve(solver=cp.CLARABEL, ignore_dpp=len(features) > _MOST_PARAMETRISED)
         if w.value is None or b.value is None:
-            raise ValueError("The solver lost its precision. Standardise the columns of X.")
+            raise InputError("The solver lost its precision. Standardise the columns of X.")
         return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
 
     return step
+
+
+def cvxpy_double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Point:
+    """The minimiser under the double hinge, found in units that make the columns alike."""
+    scale = np.sqrt(features.var(axis=0) + lam)
+    scaled_w, b = cp.Variable(len(scale)), cp.Variable()
+    scores = (features / scale) @ scaled_w + b
+    as_negative = cp.maximum(scores, 0, (1 + scores) / 2)  # as a positive, it is this less g
+    loss = (risk.positive + risk.negative) @ as_negative - risk.positive @ scores
+    problem = cp.Problem(cp.Minimize(loss + lam / 2 * cp.sum_squares(scaled_w / scale)))
+    with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
+        problem.solve(solver=cp.CLARABEL)
+    if problem.status != cp.OPTIMAL:
+        raise InputError(f"The solver lost its precision at lam={lam:g}. Raise lam.")
+    return np.asarray(scaled_w.value) / scale, np.asarray(b.value).item()

@@ -1,0 +1,1 @@
+"""Executing the chapters, and rendering them as pages, notebooks and PDFs."""

@@ -1,0 +1,1 @@
+"""What `pu predict` says about a shortlist: a few sentences, or one self-contained page."""
