@@ -7,7 +7,7 @@ import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 from typer.testing import CliRunner  # noqa: E402
 
-from pu_lib.cli.app import app  # noqa: E402
+from pu_tools.cli.app import app  # noqa: E402
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=2500)

@@ -1,6 +1,8 @@
 """Do the claims' tests bite? Break a copy of the library in each way below, and run them.
 
-Run it with ``make mutants``. It exits with an error if any fault goes unnoticed.
+Each fault must be caught by the tests of the claim that it is listed under. ``make mutants`` tries
+them all. ``python tests/mutants.py WORD...`` tries those whose claim or file contains a WORD.
+It exits with an error if any fault goes unnoticed.
 """
 
 import os
@@ -8,101 +10,158 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+LOSSES, RISKS = "theory/losses.py", "theory/risks.py"
+BOUNDS, COMPARISON = "theory/bounds.py", "theory/comparison.py"
+METRICS, RULES, TAYLOR = "decide/metrics.py", "decide/rules.py", "decide/taylor.py"
+LAPLACE, COUNTS, ISOTRON = "decide/laplace.py", "decide/counts.py", "learn/isotron.py"
+CCCP, FAST = "learn/solvers/cccp.py", "learn/solvers/fast.py"
+ANALYSIS, GAUSSIANS = "experiments/analysis.py", "experiments/gaussians.py"
+PROTOCOL, DATASETS = "experiments/protocol.py", "experiments/datasets.py"
+
+# For each claim: the file, the text, and what it becomes.
 MUTANTS = {
-    "theory/losses.py": [
-        ("np.maximum((1 - z) / 2, 0), 1)", "np.maximum((1 - z) / 2, 0), 2)"),
-        ("np.maximum((1 - z) / 2, 0), 1)", "np.maximum((1 - 2 * z) / 2, 0), 1)"),
-        ("(1 - np.sign(z)) / 2", "(z < 0) * 1.0"),
-        ("np.exp(-np.logaddexp(0, z))", "np.exp(-np.logaddexp(0, z - 1))"),
+    "niu-settings": [(RISKS, "-pu * prior)", "pu * prior)")],
+    "niu-symmetry": [
+        (LOSSES, "np.maximum((1 - z) / 2, 0), 1)", "np.maximum((1 - z) / 2, 0), 2)"),
+        (LOSSES, "np.maximum((1 - z) / 2, 0), 1)", "np.maximum((1 - 2 * z) / 2, 0), 1)"),
+        (LOSSES, "(1 - np.sign(z)) / 2", "(z < 0) * 1.0"),
+        (LOSSES, "np.exp(-np.logaddexp(0, z))", "np.exp(-np.logaddexp(0, z - 1))"),
     ],
-    "theory/risks.py": [
-        ("-pu * prior)", "pu * prior)"),
-        ("(-nu * (1 - prior),", "(-nu * prior,"),
-        ("U: (nu, pu)", "U: (pu, nu)"),
-        ("np.abs(excess), float(constant)", "np.abs(excess), 0.0"),
-        ("as_positive / size,", "as_positive / (size + 1),"),
+    "niu-unbiased": [
+        (RISKS, "(-nu * (1 - prior),", "(-nu * prior,"),
+        (RISKS, "U: (nu, pu)", "U: (pu, nu)"),
+        (RISKS, "np.abs(excess), float(constant)", "np.abs(excess), 0.0"),
+        (RISKS, "as_positive / size,", "as_positive / (size + 1),"),
     ],
-    "theory/bounds.py": [
-        ("(2 * lipschitz * rademacher", "(lipschitz * rademacher"),
-        ("confidence / (2 * size)", "confidence / (4 * size)"),
-        ("return 2 * deviation_bound", "return deviation_bound"),
-        ("2 * (estimation_error + approximation_error)", "2 * estimation_error"),
-        ("f = 4 * check_positive", "f = 2 * check_positive"),
-        ("@ rows) / len(rows)", "@ rows) / (2 * len(rows))"),
-        ("math.sqrt(confidence / 2) + 1", "math.sqrt(confidence / 2)"),
+    "niu-theorem-1": [(GAUSSIANS, "hinge(-1 - margin)", "hinge(-margin)")],
+    "niu-rademacher": [(BOUNDS, "@ rows) / len(rows)", "@ rows) / (2 * len(rows))")],
+    "niu-eq-5-classes": [(BOUNDS, "@ rows) / len(rows)", "@ rows) / len(rows) ** 0.5")],
+    "niu-lemma-8": [(BOUNDS, "confidence / (2 * size)", "confidence / (2 * size**2)")],
+    "niu-theorems-2-4": [
+        (BOUNDS, "(2 * lipschitz * rademacher", "(lipschitz * rademacher"),
+        (BOUNDS, "confidence / (2 * size)", "confidence / (4 * size)"),
+        (BOUNDS, "return 2 * deviation_bound", "return deviation_bound"),
     ],
-    "theory/comparison.py": [
-        ("(positive + unlabeled) / negative", "(2 * positive + unlabeled) / negative"),
-        ("(negative + unlabeled) / positive", "(negative - unlabeled) / positive"),
-        ("alpha_star=positive / negative", "alpha_star=negative / positive"),
-        ("- 2 * min(positive, negative)", "- min(positive, negative)"),
+    "niu-eq-8": [
+        (BOUNDS, "2 * (estimation_error + approximation_error)", "2 * estimation_error"),
+        (BOUNDS, "2 * (estimation_error + ", "(estimation_error + "),
     ],
-    "decide/metrics.py": [
-        ("(0, 0, 1, square)", "(0, 0, square, 1)"),
-        ("(0, -1, 1, 1)", "(0, 0, 1, 1)"),
-        ("(alpha, 0, 1, 0)", "(2 * alpha, 0, 1, 0)"),
-        ("np.sqrt(np.multiply(", "np.abs(np.multiply("),
-        ("1 / (2 * (1 - p)),", "1 / (4 * (1 - p)),"),
+    "niu-consistency": [(RISKS, "-pu * prior)", "-pu * prior / 2)")],
+    "niu-corollary-5": [(BOUNDS, "f = 4 * check_positive", "f = 2 * check_positive")],
+    "niu-decomposition": [(LOSSES, "np.maximum((1 - z) / 2, 0), 1)", "0 * z, 1)")],
+    "niu-theorem-6": [
+        (COMPARISON, "(positive + unlabeled) / negative", "(2 * positive + unlabeled) / negative"),
+        (COMPARISON, "- 2 * min(positive, negative)", "- min(positive, negative)"),
     ],
-    "decide/taylor.py": [
-        ("value + terms[0] + terms[1]", "value + terms[0]"),
-        ("-2 * slope *", "2 * slope *"),
-        ("_split_sums(eta * (1 - eta))", "_split_sums(eta)"),
+    "niu-table-1": [(COMPARISON, "(negative + unlabeled) /", "(negative - unlabeled) /")],
+    "niu-alpha-shape": [
+        (
+            COMPARISON,
+            "(positive + unlabeled) / negative",
+            "(positive + unlabeled) / (negative + 1)",
+        ),
+        (COMPARISON, "(positive + unlabeled) /", "(positive + 2 * unlabeled) /"),
     ],
-    "decide/laplace.py": [
-        ("_STEP = 0.25", "_STEP = 1.0"),
-        ("p * (1 - inside[j]) * factor_out", "p * factor_out"),
-        ("utility[0] = none * metric.at_zero +", "utility[0] ="),
+    "niu-theorem-7": [(COMPARISON, "star=positive / negative", "star=negative / positive")],
+    "niu-figure-1": [
+        (ANALYSIS, '== ("prior", "pu")', '!= ("prior", "pu")'),
+        (PROTOCOL, "+ (1 - prior) * false_alarms", "+ prior * false_alarms"),
+        (CCCP, "margins < -1 - KINK", "margins < -KINK"),
+        (FAST, "self.risk.weight / (2 * lam)", "self.risk.weight / lam"),
     ],
-    "decide/counts.py": [("(1 - p, p)", "(p, 1 - p)"), ("1e-19, 1e-15", "1e-19, 1e-3")],
-    "decide/rules.py": [
-        ("np.sort(eta)[::-1]", "np.sort(eta)"),
-        ("scores[k - 1] if k", "scores[0] if k"),
+    "niu-figure-1-nu": [(ANALYSIS, "np.log10(", "np.log(")],
+    "niu-section-4": [(CCCP, "lam / 2 * (coef", "lam * (coef")],
+    "niu-table-2": [(DATASETS, '"coil2",', "")],
+    "niu-pu-beats-pn": [(ANALYSIS, 'groupby([axis, "risk"])', 'iloc[::2].groupby([axis, "risk"])')],
+    "niu-figure-2": [(ANALYSIS, 'excess["mean"] < 0', 'excess["mean"] > 0')],
+    "niu-figure-3": [(ANALYSIS, "best == challenger for", 'best == "pu" for')],
+    "niu-pu-improves": [(ANALYSIS, "residuals) / (x @ x)", "residuals) / (2 * x @ x)")],
+    "niu-nu-flat": [(ANALYSIS, 'rows["risk"] == risk', 'rows["risk"] == "pn"')],
+    "niu-crossings-merge": [(BOUNDS, "weight / math.sqrt(size)", "weight / size**0.4")],
+    "niu-curves-closer": [(ANALYSIS, '"risk"])["error"]', '"risk"])["sampling"]')],
+    "dkkn-proposition-1": [
+        (METRICS, "(0, 0, 1, square)", "(0, 0, square, 1)"),
+        (METRICS, "(0, -1, 1, 1)", "(0, 0, 1, 1)"),
+        (METRICS, "np.sqrt(np.multiply(", "np.abs(np.multiply("),
+        (METRICS, "1 / (2 * (1 - p)),", "1 / (4 * (1 - p)),"),
     ],
-    "learn/isotron.py": [
-        ("w + (y - fitted)", "w - (y - fitted)"),
-        (", weights=sizes)", ")"),
-        ("X = X @ whitening", "whitening = np.diag(scaler.scale_); X = X @ whitening"),
+    "dkkn-lemma-1": [
+        (BOUNDS, "math.sqrt(confidence / 2) + 1", "math.sqrt(confidence / 2)"),
+        (COUNTS, "1e-19, 1e-15", "1e-19, 1e-3"),
     ],
-    "learn/solvers/cccp.py": [
-        ("margins < -1 - KINK", "margins < -KINK"),
-        ("lam / 2 * (coef", "lam * (coef"),
+    "dkkn-lower-bound": [
+        (METRICS, "return _defined(top / bottom", "return _defined(top / bottom / 2")
     ],
-    "learn/solvers/fast.py": [("self.risk.weight / (2 * lam)", "self.risk.weight / lam")],
-    "experiments/gaussians.py": [("hinge(-1 - margin)", "hinge(-margin)")],
-    "experiments/protocol.py": [("+ (1 - prior) * false_alarms", "+ prior * false_alarms")],
-    "experiments/analysis.py": [('== ("prior", "pu")', '!= ("prior", "pu")')],
+    "dkkn-thresholds": [
+        (COUNTS, "(1 - p, p)", "(p, 1 - p)"),
+        (LAPLACE, "_STEP = 0.25", "_STEP = 1.0"),
+        (LAPLACE, "p * (1 - inside[j]) * factor_out", "p * factor_out"),
+        (LAPLACE, "utility[0] = none * metric.at_zero +", "utility[0] ="),
+        (RULES, "scores[k - 1] if k", "scores[0] if k"),
+    ],
+    "dkkn-theorem-1": [(RULES, "np.sort(eta)[::-1]", "np.sort(eta)")],
+    "dkkn-theorem-2": [(METRICS, "(alpha, 0, 1, 0)", "(2 * alpha, 0, 1, 0)")],
+    "dkkn-lemma-2": [(LAPLACE, "p * (1 - inside[j]) * factor_out", "p * factor_out")],
+    "dkkn-lemma-3": [
+        (TAYLOR, "value + terms[0] + terms[1]", "value + terms[0]"),
+        (TAYLOR, "-2 * slope *", "2 * slope *"),
+    ],
+    "dkkn-f-beta": [(TAYLOR, "_split_sums(eta * (1 - eta))", "_split_sums(eta)")],
+    "dkkn-wrong-model": [(METRICS, "(axis=0) / least)", "(axis=0) / least / 2)")],
+    "dkkn-pav": [(ISOTRON, ", weights=sizes)", ")")],
+    "dkkn-isotron": [
+        (ISOTRON, "w + (y - fitted)", "w - (y - fitted)"),
+        (ISOTRON, "axes / np.sqrt(np.maximum(variances, 1e-9))", "np.diag(scaler.scale_)"),
+    ],
 }
 
 
-def caught(mutant):
-    file, old, new = mutant
-    with tempfile.TemporaryDirectory() as folder:
+def run_tests(folder, keys):
+    """The exit code of these claims' tests, on the library in this folder."""
+    marks = [f'claim("{key}")' for key in keys]
+    files = [
+        file
+        for file in sorted((folder / "tests/claims").glob("test_*.py"))
+        if any(mark in file.read_text("utf-8") for mark in marks)
+    ]
+    return subprocess.run(
+        [sys.executable, "-m", "pytest", "-xq", "-k", " or ".join(keys), *files],
+        cwd=folder,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        capture_output=True,
+    ).returncode
+
+
+def caught(key, file, old, new):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
         for name in "pu_lib", "tests/claims":
-            shutil.copytree(ROOT / name, Path(folder, name))
-        Path(folder, "data").symlink_to(ROOT / "data")
-        path = Path(folder, "pu_lib", file)
+            shutil.copytree(ROOT / name, folder / name)
+        (folder / "data").symlink_to(ROOT / "data")
+        path = folder / "pu_lib" / file
         source = path.read_text("utf-8")
         assert old in source, f"{file} no longer has {old!r}"
         path.write_text(source.replace(old, new, 1), "utf-8")
-        command = [sys.executable, "-m", "pytest", "-xq", "tests/claims"]
-        environment = os.environ | {"OMP_NUM_THREADS": "1"}
-        failed = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True
-        ).returncode
-    if old:
-        print("caught  " if failed == 1 else "SURVIVED", f"{file}: {old} → {new}", flush=True)
-    return failed == 1
+        failed = run_tests(folder, [key]) == 1  # other codes mean that the tests did not run
+    print("caught  " if failed else "SURVIVED", f"{key}, {file}: {old} → {new}", flush=True)
+    return failed
 
 
 if __name__ == "__main__":
-    assert not caught(("__init__.py", "", "")), "The tests fail even without a fault."
-    mutants = [(file, *change) for file, changes in MUTANTS.items() for change in changes]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        count = sum(pool.map(caught, mutants))
-    print(f"{count} of {len(mutants)} faults were caught.")
-    sys.exit(count < len(mutants))
+    words = sys.argv[1:] or [""]
+    chosen = [
+        (key, file, old, new)
+        for key, mutants in MUTANTS.items()
+        for file, old, new in mutants
+        if any(word in key or word in file for word in words)
+    ]
+    if not chosen:
+        sys.exit("No mutant's claim or file contains any of those words.")
+    if run_tests(ROOT, {key for key, *_ in chosen}):
+        sys.exit("The tests fail even without a fault.")
+    count = sum(caught(*mutant) for mutant in chosen)
+    print(f"{count} of {len(chosen)} faults were caught.")
+    sys.exit(count < len(chosen))

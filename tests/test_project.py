@@ -1,51 +1,101 @@
-"""The layers, the wheel, and the examples in the docs."""
+"""The imports, the wheel, and the examples in the docs."""
 
 import ast
 import os
 import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
-import pu_lib
 from pu_lib.paths import PACKAGE, ROOT
 
-LAYERS = ["theory", "decide", "learn", "experiments", "book", "cli"]
+PACKAGES = ["pu_lib", "pu_tools"]
+LAYERS = ["theory", "decide", "learn", "discover", "experiments", "book"]
 STRANGERS = {
     "theory": {"sklearn", "pandas", "matplotlib", "pathlib"},
     "decide": {"sklearn", "pandas", "matplotlib", "pathlib"},
     "learn": {"matplotlib", "pathlib", "typer"},
+    "discover": {"matplotlib", "pathlib", "typer"},
     "experiments": {"matplotlib", "typer"},
     "book": {"cvxpy", "numba", "typer"},
-    "cli": {"cvxpy", "numba", "scipy"},
 }
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = r"(?s)```(python|bash)\n(.*?)```"
 
 
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def imported_by(path):
+    """The full name of all that a file imports, inside its functions too."""
+    package, names = ".".join(path.relative_to(ROOT).parent.parts), set()
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names |= {f"{module}.{alias.name}" for alias in node.names}
+        elif isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+    return names
+
+
+SOURCES = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
+IMPORTS = {module_name(path): imported_by(path) for path in SOURCES}
+EXPORTS = {  # where each public name is defined
+    f"pu_lib.{name.rpartition('.')[2]}": name for name in imported_by(PACKAGE / "__init__.pyi")
+}
+
+
+def our_modules_among(names):
+    defined = (EXPORTS.get(name, name) for name in names)
+    modules = {name if name in IMPORTS else name.rpartition(".")[0] for name in defined}
+    return modules & IMPORTS.keys()
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_only_down(layer):
     above = {f"pu_lib.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :]}
-    imported = set()
-    for path in (PACKAGE / layer).rglob("*.py"):
-        package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                imported |= {f"{module}.{alias.name}" for alias in node.names}
-            elif isinstance(node, ast.Import):
-                imported |= {alias.name for alias in node.names}
+    imported = {name for path in (PACKAGE / layer).rglob("*.py") for name in imported_by(path)}
     assert imported
     assert not [name for name in imported if name.startswith(tuple(above | STRANGERS[layer]))]
 
 
-def test_every_public_name_is_in_the_reference():
-    reference = (ROOT / "docs/api.md").read_text("utf-8")
-    assert not [name for name in pu_lib.__all__ if name not in reference]
+def test_imports_form_no_circle():
+    graph = {module: our_modules_among(names) for module, names in IMPORTS.items()}
+    assert "pu_lib.decide.laplace" in graph["pu_lib.decide.rules"]  # imported in a function
+    TopologicalSorter(graph).prepare()  # its CycleError lists the circle
+
+
+def test_only_the_entry_point_imports_the_tools():
+    importers = {
+        module
+        for module, names in IMPORTS.items()
+        if module.startswith("pu_lib") and any(name.startswith("pu_tools") for name in names)
+    }
+    assert importers == {"pu_lib.__main__"}
+
+
+def test_every_imported_library_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [line for extra in project["optional-dependencies"].values() for line in extra]
+    declared = {canonicalize_name(Requirement(r).name) for r in project["dependencies"] + extras}
+    providers = packages_distributions()
+    imported = {name.partition(".")[0] for names in IMPORTS.values() for name in names}
+    undeclared = [
+        library
+        for library in sorted(imported - sys.stdlib_module_names - set(PACKAGES))
+        if declared.isdisjoint(map(canonicalize_name, providers.get(library, [library])))
+    ]
+    assert not undeclared
 
 
 @pytest.mark.parametrize(
@@ -65,13 +115,16 @@ def test_the_examples_run(path, tmp_path):
         assert run.returncode == 0, run.stderr
 
 
-def test_the_wheel_carries_the_book(tmp_path):
+def test_the_wheel_carries_the_book_and_the_tools(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
         cwd=ROOT,
         check=True,
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
+    for path in [*SOURCES, *(ROOT / "pu_tools").rglob("*.*")]:  # the templates too
+        if "__pycache__" not in path.parts:
+            assert (tmp_path / path.relative_to(ROOT)).is_file()
     bundle = tmp_path / "pu_lib/_bundle"
     for page in re.findall(r"(?:file|root): (\S+)", (bundle / "_toc.yml").read_text()):
         assert (bundle / f"{page}.md").is_file()

@@ -1,5 +1,8 @@
 """The build itself, on a small book of its own."""
 
+import functools
+import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,10 +13,10 @@ import nbformat
 import psutil
 import pytest
 
-from pu_lib.book.build import build
-from pu_lib.book.chapter import BuildError
-from pu_lib.book.claims import TESTS, check_claims
 from pu_lib.paths import ROOT
+from pu_tools.book.build import build
+from pu_tools.book.chapter import BuildError
+from pu_tools.book.repository import Repository
 
 CHAPTER = """\
 ---
@@ -28,12 +31,13 @@ NAME_size = 2
 ```
 
 ```{code-cell} ipython3
-from pu_lib.book.style import quote
+from pu_lib.book.style import confirm, quote
 
 quote(square=NAME_size**2)
+confirm(small=NAME_size < 3)
 ```
 
-The square is {{square}}, by {eq}`eq-NAME`.
+The square is {{square}}, by {eq}`eq-NAME`. It is small.{{small?}} See {eq}`eq-two`.
 
 $$
 a^2
@@ -104,7 +108,11 @@ def test_only_what_changed_is_redone(root):
 
 
 def test_a_parameter_reruns_its_chapters_and_shows_on_the_page(root):
-    assert "Executing 1 of 2" in run(root, one_size="5")
+    messages = run(root, one_size="5")
+    assert "Executing 1 of 2" in messages
+    assert "one: not so with these parameters: small" in messages
+    assert re.search(r"It is small\. <span[^>]*>not so with these parameters", page(root))
+    assert "not so" not in page(root, "two")
     assert "The square is 25" in page(root)
     assert "set for this build" in page(root)
     assert "The square is 4" in page(root, "two")
@@ -126,6 +134,8 @@ def test_a_wrong_parameter_is_refused(root, pu):
         ("size**2", "size / 0", r"(?s)one.md failed in code cell 2.*ZeroDivisionError"),
         ("{eq}`eq-one`", "{eq}`nowhere`", r"(?s)chapters/one.*nowhere"),
         ("{{square}}", "{{cube}}", "one.md uses 'cube'"),
+        ("one_size = 2", "one_size = 3", "one.md has sentences that its output contradicts.*small"),
+        ("{{small?}}", "", "one.md confirms .'small'., which no sentence uses"),
     ],
 )
 def test_a_failure_names_the_chapter_and_keeps_the_last_book(root, old, new, message):
@@ -145,12 +155,16 @@ def test_an_interrupt_leaves_no_kernel_and_keeps_the_last_book(root):
     edit(root, "quote(square=one_size**2)", waiting)
     script = f"""
 import pathlib, signal
-from pu_lib.book.build import build
+from pu_tools.book.build import build
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 root = pathlib.Path({str(root)!r})
 build(root / "out", root=root)
 """
-    process = subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
+    (scratch := root / "scratch").mkdir()
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    process = subprocess.Popen(
+        [sys.executable, "-c", script], stderr=subprocess.DEVNULL, env=environment
+    )
     deadline = time.monotonic() + 120
     while not (marker.exists() and marker.read_text()):
         assert time.monotonic() < deadline
@@ -159,13 +173,47 @@ build(root / "out", root=root)
     process.send_signal(signal.SIGINT)
     assert process.wait(30)
     assert not psutil.wait_procs([kernel], 15)[1] or kernel.status() == psutil.STATUS_ZOMBIE
+    assert not list(scratch.iterdir())
     assert page(root) == before
 
 
-def test_someone_elses_html_folder_is_left_alone(root):
-    (root / "out/html/.pu-book").unlink()
-    with pytest.raises(ValueError, match="did not write"):
-        run(root)
+def test_a_rebuild_keeps_the_users_files_and_restores_its_own(root):
+    html = root / "out/html"
+    (html / ".git").mkdir()
+    for name in "CNAME", ".git/HEAD", "notebooks/mine.ipynb", "../.pu-cache/mine.ipynb":
+        (html / name).write_text("mine")
+    (html / "chapters/two.html").unlink()
+    run(root)
+    assert "The square is 4" in page(root, "two")
+    assert sum(p.is_file() and p.read_bytes() == b"mine" for p in html.parent.rglob("*")) == 4
+
+    (html / "notebooks/one.ipynb").write_text("my answers")
+    with pytest.raises(ValueError, match=r"changed since.*notebooks/one.ipynb"):
+        run(root, one_size="5")
+    assert (html / "notebooks/one.ipynb").read_text() == "my answers"
+
+
+def test_a_change_to_the_command_runs_the_chapters_again(tmp_path):
+    shutil.copytree(ROOT / "pu_tools", tmp_path / "pu_tools")
+    script = "import pu_tools.book.build as b, pathlib; print(b._library(pathlib.Path()))"
+    fingerprint = functools.partial(subprocess.check_output, [sys.executable, "-c", script])
+    before = fingerprint(cwd=tmp_path)
+    assert fingerprint(cwd=tmp_path) == before
+    with (tmp_path / "pu_tools/cli/app.py").open("a") as file:
+        file.write("# changed")
+    assert fingerprint(cwd=tmp_path) != before
+
+
+def test_a_known_repository_adds_buttons_and_an_install_cell(root):
+    assert "github.com/owner" not in page(root)
+    assert "colab" not in page(root)
+    build(root / "out", repository=Repository("owner/book"), root=root)
+    assert 'href="https://github.com/owner/book/blob/HEAD/chapters/one.md?plain=1"' in page(root)
+    assert "colab.research.google.com/github/owner/book/blob/book-notebooks/one.ipynb" in page(root)
+    notebook = (root / "out/html/_sources/chapters/one.ipynb").read_text("utf-8")
+    assert "%pip install --quiet git+https://github.com/owner/book" in notebook
+    with pytest.raises(ValueError, match="OWNER/NAME"):
+        Repository("https://github.com/owner/book")
 
 
 def test_the_notebooks_to_download(built):
@@ -173,34 +221,11 @@ def test_the_notebooks_to_download(built):
         "\n".join(cell.source for cell in nbformat.read(built / "out/html" / path, 4).cells)
         for path in ("_sources/chapters/one.ipynb", "notebooks/one.ipynb")
     )
-    assert "The square is 4, by (1)." in full
-    assert "**Exercise 1 (Cubes).**" in student
+    assert "The square is 4, by [(1)](#equation-eq-one). It is small." in full
+    assert "See [(2)](#cited-equation-eq-two)." in full
+    assert full.endswith('<a id="cited-equation-eq-two"></a>\n\n$$\na^2 \\tag{2}\n$$')
+    assert "**Exercise 1 (Cubes)**" in student
+    assert "# Your answer" in student
     assert ":::" not in full + student
     assert "one_size**3" in full
     assert "one_size**3" not in student
-
-
-TEST = "import pytest\n@pytest.mark.claim('a', erratum={})\ndef test(found):\n    {}\n"
-
-
-@pytest.mark.parametrize(
-    ("keys", "test", "outcome"),
-    [
-        ("a", TEST.format(None, "found('x')"), "holds"),
-        ("a", TEST.format(1, "found('x')"), "holds once corrected"),
-        ("a", TEST.format(None, "found('x', reproduced=False)"), "not reproduced"),
-        ("ab", TEST.format(None, "found('x')"), None),
-        ("a", TEST.format(None, "found('x'); assert 0"), None),
-        ("a", TEST.format(None, "pytest.skip()"), None),
-    ],
-)
-def test_verdicts_come_from_the_tests(tmp_path, keys, test, outcome):
-    shutil.copy(TESTS / "conftest.py", tmp_path)
-    entry = "[{}]\npaper = ''\ntitle = ''\nstatement = ''\nchapter = ''\n"
-    (tmp_path / "claims.toml").write_text("".join(map(entry.format, keys)))
-    (tmp_path / "test_it.py").write_text(test)
-    if outcome:
-        assert [claim.verdict for claim in check_claims(tmp_path)] == [outcome]
-    else:
-        with pytest.raises(BuildError):
-            check_claims(tmp_path)

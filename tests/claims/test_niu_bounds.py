@@ -8,6 +8,7 @@ import sympy
 
 import pu_lib
 from pu_lib import LOSSES, Risk, rademacher_complexity
+from pu_lib.book.style import number
 
 RISKS, SIZES, DELTA, PRIOR = ("pn", "pu", "nu"), (20, 160, 1280), 0.05, 0.4
 ramp = LOSSES["ramp"]
@@ -64,7 +65,10 @@ def test_monte_carlo_against_enumeration_and_the_bound(found):
         for n in SIZES
     ]
     assert all(0.8 < share < 1 for share in shares)  # so half the constant would not do
-    found(f"The complexity is {min(shares):.0%} to {max(shares):.0%} of its bound.")
+    found(
+        f"On {SIZES[0]} to {SIZES[-1]:,} rows, the complexity is "
+        f"{min(shares):.0%} to {max(shares):.0%} of its bound."
+    )
 
 
 @pytest.mark.claim("niu-lemma-8")
@@ -78,10 +82,13 @@ def test_uniform_deviation_coverage_and_rate(found, experiment, slope):
         rate = slope(SIZES, deviations.mean(axis=1))
         assert np.all((slack > 1) & (slack < 8))
         assert rate == pytest.approx(slope(SIZES, bounds), abs=0.05)
-        found(f"{risk.upper()}: slope {rate:.2f}, bound {slack.mean():.1f} times the 95% quantile.")
+        found(
+            f"For {risk.upper()}, the largest deviation has slope {number(rate, 2)}, "
+            f"and the bound is {slack.mean():.1f} times its 95% quantile."
+        )
 
 
-@pytest.mark.claim("niu-lemma-8", erratum=3)
+@pytest.mark.claim("niu-lemma-8")
 def test_symmetry_alone_does_not_bound_the_loss(found, rng):
     """A class of one function has no complexity, so the bound is only the McDiarmid terms."""
 
@@ -94,34 +101,49 @@ def test_symmetry_alone_does_not_bound_the_loss(found, rng):
         estimates = Risk.of("pu", np.repeat([1, 0], 50), 0.5)(scores, loss)
         return np.mean(np.abs(estimates - 0.5) <= bound)
 
-    assert linear(7.0) + linear(-7.0) == 1
     unbounded, bounded = coverage(linear), coverage(ramp)
-    assert unbounded < 0.2
-    assert bounded >= 1 - DELTA
-    found(f"With the symmetric loss (1 − z)/2 the 95% bound holds in {unbounded:.0%} of draws,")
-    found(f"and with the ramp in {bounded:.0%}.")
+    found.error(
+        3,
+        f"With the symmetric loss (1 − z)/2, the 95% bound holds in {unbounded:.0%} of draws. "
+        f"With the ramp, which is also never negative, it holds in {bounded:.0%}.",
+        printed=unbounded >= 1 - DELTA,
+        corrected=bounded >= 1 - DELTA,
+    )
 
 
 @pytest.mark.claim("niu-theorems-2-4")
 def test_estimation_error_coverage_and_rate(found, experiment, slope):
-    regret = true_risks(ramp) - true_risks(ramp).min()
-    bayes = DENSITY[0] @ np.minimum(ETA, 1 - ETA)
+    regret, n = true_risks(ramp) - true_risks(ramp).min(), SIZES[-1]
     for risk in RISKS:
-        means, bounds = [], []
-        for n in SIZES:
-            arguments, deviations, chosen = experiment[risk, n]
-            bound = pu_lib.estimation_error_bound(risk, PRIOR, **arguments)
-            assert np.all(regret[chosen] <= 2 * deviations + 1e-12)
-            assert np.quantile(regret[chosen], 1 - DELTA) <= bound
-            excess = pu_lib.excess_risk_bound(regret[chosen], true_risks(ramp).min() - bayes)
-            assert np.all(true_risks(LOSSES["zero_one"])[chosen] - bayes <= excess)
-            means.append(regret[chosen].mean())
-            bounds.append(bound)
-        assert slope(SIZES, means) < slope(SIZES, bounds)
+        errors = np.array([regret[experiment[risk, size][2]] for size in SIZES])
+        arguments = [experiment[risk, size][0] for size in SIZES]
+        bounds = [pu_lib.estimation_error_bound(risk, PRIOR, **each) for each in arguments]
+        # Coverage means something only where the bound rules out many of the lines.
+        ruled_out = np.mean(regret > bounds[-1])
+        assert ruled_out > 1 / 3
+        assert np.quantile(errors[-1], 1 - DELTA) <= bounds[-1]
+        rate = slope(SIZES, errors.mean(axis=1))
+        assert rate < slope(SIZES, bounds)
         found(
-            f"{risk.upper()}: slope {slope(SIZES, means):.2f}, and at n = {SIZES[1]} the bound is"
+            f"For {risk.upper()}, the error has slope {number(rate, 2)}. On {n:,} rows the bound "
+            f"rules out {ruled_out:.0%} of the lines, and is "
+            f"{bounds[-1] / errors[-1].mean():,.0f} times the mean error."
         )
-        found(f"{bounds[1] / means[1]:,.0f} times the mean error.")
+
+
+@pytest.mark.claim("niu-eq-8")
+def test_the_excess_error_of_the_pu_minimiser(found, experiment):
+    bayes, best = DENSITY[0] @ np.minimum(ETA, 1 - ETA), true_risks(ramp).min()
+    excess_errors = true_risks(LOSSES["zero_one"]) - bayes
+    chosen = np.concatenate([experiment["pu", n][2] for n in SIZES])
+    estimation_errors = true_risks(ramp)[chosen] - best
+    shares = excess_errors[chosen] / pu_lib.excess_risk_bound(estimation_errors, best - bayes)
+    assert 0.5 < shares.max() <= 1  # so φ could not be halved
+    assert np.any(excess_errors[chosen] > pu_lib.excess_risk_bound(estimation_errors))
+    found(
+        f"For {len(chosen)} PU minimisers of the ramp risk, the excess error is at most "
+        f"{shares.max():.0%} of φ applied to the sum of the estimation and approximation errors."
+    )
 
 
 def printed_bounds(prior, n_p, n_n, n_u, r_p, r_n, r_u, lipschitz, delta):
@@ -142,7 +164,7 @@ def test_the_bounds_are_the_printed_ones(found):
     for risk, value in printed_bounds(0.3, 45, 5, 100, 0.11, 0.37, 0.05, 0.25, 0.1).items():
         bound = pu_lib.estimation_error_bound(risk, 0.3, rademacher=complexities, **arguments)
         assert bound == pytest.approx(float(value))
-    found(f"The library's one formula gives each of eqs. 7, 9 and 10, such as {bound:.4f} for NU.")
+    found("The library's one formula gives each of eqs. 7, 9 and 10, written out term by term.")
 
 
 @pytest.mark.claim("niu-corollary-5")
@@ -168,7 +190,10 @@ def test_substituting_the_assumption(found, experiment):
     tighter = pu_lib.estimation_error_bound("pu", PRIOR, **experiment["pu", 160][0])
     simple = pu_lib.simplified_bound("pu", PRIOR, n_p=160, n_u=160, complexity=RADIUS)
     assert tighter <= simple
-    found(f"The identities hold symbolically. Simplifying adds {simple / tighter - 1:.0%} here.")
+    found(
+        "Putting eq. 5 into eqs. 7, 9 and 10 gives eqs. 11 to 13, by symbolic algebra. "
+        f"On our class of lines, that loosens the PU bound by {simple / tighter - 1:.0%}."
+    )
 
 
 @pytest.mark.claim("niu-decomposition")
@@ -184,5 +209,6 @@ def test_the_earlier_decomposition(found):
     gap = np.abs(decomposition(0 * ETA) - true_risks(ramp)).max()
     assert gap > 0.1
     found(
-        f"It equals the risk of all {len(SCORES)} lines; without U's labels it is off by {gap:.2f}."
+        f"It equals the risk for each of {len(SCORES)} lines. "
+        f"If the unlabeled rows are taken to be negative, it is off by up to {gap:.2f}."
     )

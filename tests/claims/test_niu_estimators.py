@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from pu_lib import LOSSES, Risk, estimate_risk, excess_risk_bound
+from pu_lib.book.style import number
 from pu_lib.experiments import gaussians
 
 # A distribution on three points, and a classifier's score at each.
@@ -36,8 +37,10 @@ def test_which_losses_are_symmetric(found):
     symmetric = {name for name, defect in defects.items() if defect < 1e-12}
     assert symmetric == {"zero_one", "ramp", "sigmoid"}
     assert LOSSES["ramp"](np.array([-3, -1, 0, 0.5, 1, 3])).tolist() == [1, 1, 0.5, 0.25, 0, 0]
-    found(f"On [−5, 5] the ramp's sum is off by {defects['ramp']:.0e} at most,")
-    found(f"the hinge's by {defects['hinge']:.1f} and the logistic's by {defects['logistic']:.1f}.")
+    found(
+        f"For margins from −5 to 5, the sum differs from 1 by at most {number(defects['ramp'], 1)} "
+        f"for the ramp, and by up to {defects['hinge']:.0f} for the hinge."
+    )
 
 
 @pytest.mark.claim("niu-unbiased")
@@ -51,7 +54,10 @@ def test_expectations_equal_the_risk_by_enumeration(found):
     assert np.abs(biases).max() < 1e-12
     wrong = expectation(lambda **s: estimate_risk("pu", 0.4, loss="ramp", **s))
     assert abs(wrong - true_risk(LOSSES["ramp"])) > 0.01
-    found(f"Over all possible draws, the largest bias is {np.abs(biases).max():.0e}.")
+    found(
+        "Summed over every possible draw of five rows, the largest bias of any estimator "
+        f"is {number(np.abs(biases).max(), 1)}."
+    )
 
 
 @pytest.mark.claim("niu-unbiased")
@@ -68,13 +74,16 @@ def test_the_folded_form_needs_symmetry(found):
     assert constant == pytest.approx(-PRIOR)
     assert [bias("pu", "ramp"), bias("nu", "ramp")] == pytest.approx([0, 0], abs=1e-12)
     assert bias("pu", "hinge") > 0.1
-    found(f"In the form of eq. 3, the hinge has a bias of {bias('pu', 'hinge'):.3f}.")
+    found(
+        f"The form of eq. 3 needs symmetry: with the hinge, its bias is {bias('pu', 'hinge'):.3f}."
+    )
 
 
 @pytest.mark.claim("niu-unbiased")
 def test_errors_fall_as_root_n(found, rng, slope):
     sizes, ramp = [16, 128, 1024], LOSSES["ramp"]
     densities = {"positive": POSITIVE, "negative": NEGATIVE, "unlabeled": MARGINAL}
+    rates = []
     for risk in "pn", "pu", "nu":
         rmse = []
         for n in sizes:
@@ -83,8 +92,9 @@ def test_errors_fall_as_root_n(found, rng, slope):
             )
             estimates = np.array([estimate_risk(risk, PRIOR, loss=ramp, **draw) for draw in draws])
             rmse.append(np.sqrt(np.mean((estimates - true_risk(ramp)) ** 2)))
-        assert slope(sizes, rmse) == pytest.approx(-0.5, abs=0.05)
-        found(f"{risk.upper()} slope {slope(sizes, rmse):.2f}.")
+        rates.append(slope(sizes, rmse))
+    assert rates == pytest.approx([-0.5] * 3, abs=0.05)
+    found("The errors of PN, PU and NU have slopes {}, {} and {}.".format(*map(number, rates)))
 
 
 @pytest.mark.claim("niu-settings")
@@ -100,8 +110,11 @@ def test_one_sample_needs_the_prior_of_the_unlabeled_rows(found, rng):
     assert labelled.mean() == pytest.approx(c * prior, abs=0.003)
     assert abs(right) < 0.004
     assert wrong < -0.09
-    found(f"The labelled share is {labelled.mean():.3f} at cπ = {c * prior}. The estimate is off")
-    found(f"by {wrong:.3f} with π, and by {right:.4f} with the unlabeled rows' own prior.")
+    found(f"With cπ = {c * prior}, the labelled share of a large sample is {labelled.mean():.3f}.")
+    found.ours(
+        "May one sample be treated as two? The PU estimate of the error on the unlabeled rows is "
+        f"then off by {abs(wrong):.3f}. With those rows' own prior it is off by {abs(right):.3f}."
+    )
 
 
 @pytest.mark.claim("niu-theorem-1")
@@ -119,7 +132,11 @@ def test_conditional_minimiser_and_psi_transform(found):
     assert transform == pytest.approx(theta / 2)
     assert psi(LOSSES["hinge"])[0] != pytest.approx(theta / 2)
     assert excess_risk_bound(transform / 3, 2 * transform / 3) == pytest.approx(theta)
-    found(f"ψ(θ) is within {np.abs(transform - theta / 2).max():.0e} of θ/2.")
+    found(f"At each of {len(eta)} values of η, the score sign(2η − 1) has the least ramp risk.")
+    found.ours(
+        "What is the ramp's ψ-transform? Computed from its definition, it differs from θ/2 by "
+        f"{number(np.abs(transform - theta / 2).max(), 1)} at most."
+    )
 
 
 @pytest.mark.claim("niu-theorem-1")
@@ -129,4 +146,7 @@ def test_excess_error_is_at_most_twice_excess_risk(found, rng):
     bayes = gaussians.bayes_error(0.5)
     ratio = (gaussians.error(w, b, 0.5) - bayes) / (gaussians.ramp_risk(w, b, 0.5) - bayes)
     assert 1.9 < ratio.max() <= excess_risk_bound(1.0)
-    found(f"Over {len(w):,} lines, (I − I\\*)/(R − R\\*) reaches {ratio.max():.3f}.")
+    found(
+        f"Over {len(w):,} lines on the artificial data, the excess error is at most "
+        f"{ratio.max():.3f} times the excess ramp risk."
+    )

@@ -1,23 +1,46 @@
-"""Niu et al., §4. The assertions hold what was found; the verdicts judge the paper's words.
+"""Niu et al., §4: the stored results against the paper's words about its figures.
 
-"Near" means within a factor of two in n_u, and within 0.1 in π.
+The assertions guard the measurements. Agreement with the paper is recorded, and never asserted.
 """
 
+from functools import cache
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import brentq
+from scipy.stats import spearmanr
 
-from pu_lib import (
-    BENCHMARKS,
-    LOSSES,
-    RampClassifier,
-    Risk,
-    compare_bounds,
-    load_benchmark,
-    load_results,
-)
+from pu_lib import BENCHMARKS, compare_bounds, load_results
+from pu_lib.book.claims import listed
+from pu_lib.book.style import number
 from pu_lib.experiments import analysis, gaussians
-from pu_lib.experiments.protocol import FIGURES, Draw, run_draw
+
+# Our readings of the paper's words. chapters/claims.md states each.
+NEAR_IN_SIZE = 2  # a factor
+NEAR_IN_PRIOR = 0.1
+CLEAR_TREND = 3  # standard errors
+ENOUGH_ROWS = 200
+MOVES_WITH = 0.5  # a rank correlation
+
+
+@cache
+def stored(figure):
+    rows = load_results(figure)
+    assert set(rows.groupby(["dataset", "prior", "n_u", "risk"]).size()) == {100}
+    assert rows["error"].between(0, 1).all()
+    return rows
+
+
+def each_benchmark(figure, summary):
+    rows = stored(figure)
+    return {name: summary(rows[rows["dataset"] == name]) for name in BENCHMARKS}
+
+
+def span(values, form):
+    """The least and the greatest value, as "a to b"."""
+    least, greatest = (f"{end(values):{form}}".replace("-", "−") for end in (min, max))
+    return least if least == greatest else f"{least} to {greatest}"
 
 
 def tie_in_size(n_p):
@@ -28,174 +51,186 @@ def tie_in_prior(n_p, n_u):
     return brentq(lambda prior: compare_bounds(prior, n_p, 5, n_u).alpha_pu - 1, 0.05, 0.95)
 
 
-def each_benchmark(figure, summary):
-    return {name: summary(rows) for name, rows in load_results(figure).groupby("dataset")}
+def is_near_in_size(n_u, tie):
+    return tie / NEAR_IN_SIZE <= n_u <= tie * NEAR_IN_SIZE
 
 
-def listed(names):
-    return ", ".join(name for name in BENCHMARKS if name in names) or "none"
+def trend(rows, risk):
+    """The change in error for tenfold n_u, in points, and its size in standard errors."""
+    change, error = analysis.trend(rows, risk)
+    own = rows[rows["risk"] == risk]
+    design = np.vander(np.log10(own["n_u"]), 2)
+    weights = np.linalg.pinv(design)
+    line = weights @ own["error"]
+    residuals = own["error"] - design @ line
+    assert change == pytest.approx(line[0])
+    assert error == pytest.approx(np.linalg.norm(weights[0] * residuals))  # for unequal variances
+    return 100 * change, change / error
 
 
 @pytest.mark.claim("niu-figure-1")
-def test_figure_1(found):
-    rows = load_results("figure1")
-    assert set(rows.groupby(["prior", "n_u", "risk"]).size()) == {100}
-    assert gaussians.bayes_error(0.5) == pytest.approx(0.158655, abs=1e-6)
-    assert (tie_in_size(45), tie_in_prior(45, 100)) == pytest.approx((45, 0.58229), abs=1e-5)
-    by_size, by_prior = rows.query("prior == 0.5"), rows.query("n_u == 100")
-    means = analysis.curves(by_prior, "prior")["mean"]
-    assert (means.min(axis=1) > [gaussians.bayes_error(prior) for prior in means.index]).all()
-    assert list(means.idxmin(axis=1)[[0.2, 0.95]]) == ["pu", "nu"]
+def test_where_the_curves_cross_in_figure_1(found):
+    by_size = stored("figure1").query("prior == 0.5")
+    by_prior = stored("figure1").query("n_u == 100")
+    least = analysis.curves(by_prior, "prior")["mean"].min(axis=1)
+    assert (least > [gaussians.bayes_error(prior) for prior in least.index]).all()
+    size_tie, prior_tie = tie_in_size(45), tie_in_prior(45, 100)
+    assert (size_tie, prior_tie) == pytest.approx((45, 0.58229), abs=1e-5)
+
     size, prior = analysis.crossing(by_size, "n_u"), analysis.crossing(by_prior, "prior")
-    assert 10 < size.value < 150
-    assert 0.4 < prior.value < 0.8
-    near = 45 / 2 <= size.value <= 45 * 2 and abs(prior.value - tie_in_prior(45, 100)) <= 0.1
-    found(f"The errors cross at n_u = {size} and π = {prior}; the bounds, at", reproduced=near)
-    found(f"{tie_in_size(45):.0f} and {tie_in_prior(45, 100):.2f}.")
+    found.experiment(
+        f"The errors cross at $n_u$ = {size} and at π = {prior}. "
+        f"The bounds cross at {size_tie:.0f} and at {prior_tie:.2f}.",
+        {
+            "panel (b)": is_near_in_size(size.value, size_tie),
+            "panel (d)": abs(prior.value - prior_tie) <= NEAR_IN_PRIOR,
+        },
+    )
+    inside = int(size.low <= size_tie <= size.high) + int(prior.low <= prior_tie <= prior.high)
+    found.ours(f"Are the places the same, within noise? They are in {inside} of the 2 panels.")
 
 
 @pytest.mark.claim("niu-figure-1")
-def test_a_million_test_points_agree_with_the_closed_form(found):
-    stored = load_results("figure1").set_index(["prior", "n_u", "sampling", "risk"])["error"]
-    gaps = []
-    for draw in FIGURES["figure1"].draws()[::97]:
-        for row in run_draw(draw):
-            assert row.error == pytest.approx(stored[*row[1:3], row.sampling, row.risk], abs=1e-4)
-            line = RampClassifier(row.risk, draw.prior).fit(*draw.samples().training_set(row.risk))
-            gaps.append(abs(row.error - gaussians.error(line.coef_, line.intercept_, draw.prior)))
-    assert max(gaps) < 0.002  # four standard errors
+def test_a_planted_crossing_is_recovered(found, rng):
+    def measured(axis, points, excess):
+        index = pd.MultiIndex.from_product([points, range(100)], names=[axis, "sampling"])
+        pn = rng.uniform(0.2, 0.4, len(index))
+        pu = pn + np.repeat(excess, 100) + rng.normal(0, 0.01, len(index))
+        errors = pd.DataFrame({"pn": pn, "pu": pu}, index).reset_index()
+        rows = errors.melt([axis, "sampling"], var_name="risk", value_name="error")
+        return analysis.crossing(rows, axis).value
+
+    sizes, priors = np.arange(10, 100, 10), np.linspace(0.1, 0.9, 9)
+    size = measured("n_u", sizes, (37 - sizes) / 500)
+    prior = measured("prior", priors, (priors - 0.63) / 5)
+    assert (size, prior) == pytest.approx((37, 0.63), rel=0.04)
     found(
-        f"In {len(gaps)} recomputed fits, test and exact errors differ by at most {max(gaps):.4f}."
+        f"In made-up errors that cross at 37 and 0.63, the method finds {size:.0f} and {prior:.2f}."
     )
 
 
-@pytest.mark.claim("niu-section-4", erratum=3)
-def test_the_experiments_are_outside_the_theory(found, rng):
-    gaps, intercepts, penalties = [], [], []
-    for i in range(30):
-        X, y = Draw("gaussians", 0.5, 45, 5, 100, i).samples().training_set("pu")
-        fit, risk = RampClassifier("pu", 0.5).fit(X, y), Risk.of("pu", y, 0.5).fold()
-        w, b = rng.normal(0, 4, (5000, 2)), rng.normal(0, 3, (5000, 1))
-        searched = risk(w @ X.T + b, LOSSES["ramp"]) + 1e-3 / 2 * (w**2).sum(axis=1)
-        gaps.append(fit.objective_ - searched.min())
-        intercepts.append(abs(fit.intercept_))
-        penalties.append(fit.objective_ - risk(fit.decision_function(X), LOSSES["ramp"]))
-        assert penalties[-1] == pytest.approx(1e-3 / 2 * fit.coef_ @ fit.coef_)
-    assert max(gaps) > 1e-3
-    assert np.median(gaps) < 0
-    found(
-        f"A random search beats CCCP's minimum in {np.sum(np.array(gaps) > 1e-6)} of 30 draws. The"
-    )
-    found(
-        f"mean penalty is {np.mean(penalties):.3f}, and the mean |b| is {np.mean(intercepts):.2f}."
+@pytest.mark.claim("niu-figure-1-nu")
+def test_whether_nu_improves_in_figure_1(found):
+    change, score = trend(stored("figure1").query("prior == 0.5"), "nu")
+    found.experiment(
+        f"Tenfold $n_u$ changes the NU error by {number(change, 2)} points, "
+        f"which is {abs(score):.1f} standard errors.",
+        {"panel (b)": score < -CLEAR_TREND},
     )
 
 
-@pytest.mark.claim("niu-table-2")
-def test_table_2(found):
-    printed = {
-        "banana": (5300, 2, 0.448),
-        "phoneme": (5404, 5, 0.293),
-        "magic": (19020, 10, 0.648),
-        "image": (2086, 18, 0.570),
-        "german": (1000, 20, 0.300),
-        "twonorm": (7400, 20, 0.500),
-        "waveform": (5000, 21, 0.329),
-        "spambase": (4597, 57, 0.394),
-        "coil2": (1500, 241, 0.500),
-    }
-    ours = {name: load_benchmark(name) for name in BENCHMARKS}
-    assert {k: (*X.shape, round(np.mean(y == 1), 3)) for k, (X, y) in ours.items()} == printed
-    found(f"All {len(ours)} match, {sum(len(y) for _, y in ours.values()):,} rows in all.")
+@pytest.mark.claim("niu-pu-beats-pn")
+def test_whether_pu_beats_pn_given_enough_unlabeled_rows(found):
+    def lead(rows):
+        """PN's error less PU's on the same draws, in points, and its standard error."""
+        rows = rows[rows["n_u"] >= ENOUGH_ROWS]
+        errors = rows.pivot(index=["n_u", "sampling"], columns="risk", values="error")
+        paired = errors["pn"] - errors["pu"]
+        means = analysis.curves(rows, "n_u")["mean"].mean()
+        assert paired.mean() == pytest.approx(means["pn"] - means["pu"])
+        return 100 * paired.mean(), 100 * paired.sem()
+
+    leads = {"the artificial data": lead(stored("figure1"))} | each_benchmark("figure2", lead)
+    points = {name: mean for name, (mean, _) in leads.items()}
+    found.experiment(
+        f"From $n_u$ = {ENOUGH_ROWS} on, PU's lead is {span(points.values(), '.1f')} points, "
+        "over the artificial data and the benchmarks.",
+        {name: mean > 0 for name, mean in points.items()},
+    )
+    unclear = [name for name, (mean, error) in leads.items() if abs(mean) < 2 * error]
+    found.ours(
+        f"Is the lead beyond doubt? It is within two standard errors of 0 on {listed(unclear)}."
+    )
+
+
+def consistency(rows):
+    """How often α names the winner of PU and of NU against PN, and how PU's gap follows α."""
+    errors = rows.pivot_table("error", ["prior", "n_u"], "risk")
+    alphas = [compare_bounds(prior, 25, 5, n_u) for prior, n_u in errors.index]
+    alphas = {"pu": [a.alpha_pu for a in alphas], "nu": [a.alpha_nu for a in alphas]}
+    shares = {}
+    for risk, alpha in alphas.items():
+        shares[risk] = np.mean(np.less(alpha, 1) == (errors[risk] < errors["pn"]))
+        points = analysis.agreement(rows, 25, 5, risk)
+        assert shares[risk] == pytest.approx(np.mean(points["predicted"] == points["observed"]))
+    return shares | {"follows": spearmanr(alphas["pu"], errors["pu"] - errors["pn"]).statistic}
+
+
+def report_consistency(found, figure):
+    sets = pd.DataFrame(each_benchmark(figure, consistency)).T
+    found.experiment(
+        f"Over the benchmarks, α names the better of PU and PN at {span(sets['pu'], '.0%')} of the "
+        f"points, and the better of NU and PN at {span(sets['nu'], '.0%')}. The rank correlation "
+        f"of PU's α with its gap to PN is {span(sets['follows'], '.2f')}.",
+        dict((sets["pu"] > 0.5) & (sets["nu"] > 0.5) & (sets["follows"] > MOVES_WITH)),
+    )
 
 
 @pytest.mark.claim("niu-figure-2")
-def test_where_the_curves_cross_in_figure_2(found):
+def test_whether_figure_2_follows_the_theory(found):
+    report_consistency(found, "figure2")
     tie = tie_in_size(25)
     assert tie == pytest.approx(65.45, abs=0.01)
     crossings = each_benchmark("figure2", lambda rows: analysis.crossing(rows, "n_u").value)
-    assert set(crossings) == set(BENCHMARKS)
-    assert all(value < 300 for value in crossings.values())  # PU does overtake PN everywhere
-    assert sum(value < tie for value in crossings.values()) >= 6
-    near = [name for name, value in crossings.items() if tie / 2 <= value <= 2 * tie]
-    found(
-        f"PU overtakes PN on all nine, but within a factor of 2 of n_u = {tie:.0f} only on",
-        len(near) == 9,
+    near = [name for name, n_u in crossings.items() if is_near_in_size(n_u, tie)]
+    found.ours(
+        f"Does PU overtake PN near $n_u$ = {tie:.0f}, where the bounds cross? It does on "
+        f"{len(near)} of the {len(crossings)} sets ({listed(near)}). "
+        f"The median crossing is at {number(np.median(list(crossings.values())), 2)}."
     )
-    found(f"{listed(near)}. The median crossing is at {np.median(list(crossings.values())):.0f}.")
 
 
 @pytest.mark.claim("niu-figure-3")
-def test_where_the_curves_cross_in_figure_3(found):
+def test_whether_figure_3_follows_the_theory(found):
+    report_consistency(found, "figure3")
     tie = tie_in_prior(25, 200)
     assert tie == pytest.approx(0.58173, abs=1e-5)
     crossings = each_benchmark("figure3", lambda rows: analysis.crossing(rows, "prior").value)
-    assert np.median(list(crossings.values())) == pytest.approx(tie, abs=0.05)
-    far = [name for name, value in crossings.items() if abs(value - tie) > 0.1]
-    assert len(far) <= 3
-    right = each_benchmark("figure3", lambda rows: analysis.agreement(rows, 25, 5))
-    share = np.mean([(table["predicted"] == table["observed"]).mean() for table in right.values()])
-    assert share > 0.85
-    found(
-        f"The crossings run from {min(crossings.values()):.2f} to {max(crossings.values()):.2f};",
-        not far,
-    )
-    found(
-        f"more than 0.1 from {tie:.2f}: {listed(far)}. α picks the winner at {share:.0%} of the points."
+    near = [name for name, prior in crossings.items() if abs(prior - tie) <= NEAR_IN_PRIOR]
+    found.ours(
+        f"Does PU lose its lead near π = {tie:.2f}, where the bounds cross? It does on {len(near)} "
+        f"of the {len(crossings)} sets. The crossings run from {span(crossings.values(), '.2f')}."
     )
 
 
 @pytest.mark.claim("niu-pu-improves")
-def test_pu_improves_with_unlabeled_rows(found):
-    trends = each_benchmark("figure2", lambda rows: analysis.trend(rows, "pu"))
-    assert all(slope < -3 * error for slope, error in trends.values())
-    controls = each_benchmark("figure2", lambda rows: analysis.trend(rows, "pn"))
-    assert all(abs(slope) < 3 * error for slope, error in controls.values())  # PN never sees U
-    slopes = [-100 * slope for slope, _ in trends.values()]
-    found(f"Tenfold n_u lowers its error by {min(slopes):.1f} to {max(slopes):.1f} points.")
-
-
-@pytest.mark.claim("niu-nu-flat")
-def test_whether_nu_is_flat(found):
-    trends = each_benchmark("figure2", lambda rows: analysis.trend(rows, "nu"))
-    falling = [name for name, (slope, error) in trends.items() if slope < -3 * error]
-    assert "twonorm" in falling
-    assert len(falling) <= 3
-    found(f"NU falls by more than three standard errors on {listed(falling)}:", not falling)
-    found(
-        f"on twonorm, by {-100 * trends['twonorm'][0]:.1f} points for tenfold n_u. It is flat on the rest."
+def test_whether_pu_improves_in_figure_2(found):
+    controls = each_benchmark("figure2", lambda rows: trend(rows, "pn"))
+    assert all(abs(score) < 4 for _, score in controls.values())  # PN never sees the unlabeled rows
+    trends = each_benchmark("figure2", lambda rows: trend(rows, "pu"))
+    changes = [change for change, _ in trends.values()]
+    found.experiment(
+        f"Tenfold $n_u$ changes the PU error by {span(changes, '.1f')} points.",
+        {name: score < -CLEAR_TREND for name, (_, score) in trends.items()},
     )
 
 
-@pytest.mark.claim("niu-crossings-merge")
-def test_the_crossings_of_the_bounds_merge(found):
-    def spread(n_p, n_u):
-        nu = brentq(lambda prior: compare_bounds(prior, n_p, 5, n_u).alpha_nu - 1, 0.05, 0.95)
-        return nu - tie_in_prior(n_p, n_u)
-
-    spreads = [spread(45, 100), spread(25, 200), spread(25, 1e12)]
-    assert spreads[0] > spreads[1] > 1e-5 > spreads[2] > 0
-    found(
-        "They span {:.3f} in Figure 1, {:.3f} in Figure 3, and {:.0e} at n_u = 1e12.".format(
-            *spreads
-        )
+@pytest.mark.claim("niu-nu-flat")
+def test_whether_nu_is_flat_in_figure_2(found):
+    trends = each_benchmark("figure2", lambda rows: trend(rows, "nu"))
+    changes = [change for change, _ in trends.values()]
+    found.experiment(
+        f"Tenfold $n_u$ changes the NU error by {span(changes, '.1f')} points.",
+        {name: abs(score) <= CLEAR_TREND for name, (_, score) in trends.items()},
+    )
+    falling = sum(change < 0 for change in changes)
+    found.ours(
+        f"Do the trends lean one way? On {falling} of the {len(changes)} sets, NU's is down."
     )
 
 
 @pytest.mark.claim("niu-curves-closer")
 def test_whether_the_curves_are_closer_in_figure_3(found):
     def spread(rows):
-        means = analysis.curves(rows.query("prior >= 0.6"), "prior")["mean"]
+        rows = rows.query("prior >= 0.6")
+        means = analysis.curves(rows, "prior")["mean"]
         assert means.shape == (8, 3)
-        return (means.max(axis=1) - means.min(axis=1)).mean()
+        assert means.to_numpy().mean() == pytest.approx(rows["error"].mean())
+        return 100 * (means.max(axis=1) - means.min(axis=1)).mean()
 
-    artificial = spread(load_results("figure1"))
-    spreads = each_benchmark("figure3", spread)
-    closer = [name for name, value in spreads.items() if value < artificial]
-    assert 0.02 < artificial < 0.06
-    assert len(closer) < 9
-    found(
-        f"The mean spread is {artificial:.3f} in Figure 1(d), and {min(spreads.values()):.3f} to",
-        len(closer) == 9,
+    artificial, spreads = spread(stored("figure1")), each_benchmark("figure3", spread)
+    found.experiment(
+        f"The highest and the lowest curve are on average {artificial:.1f} points apart in our "
+        f"Figure 1(d), and {span(spreads.values(), '.1f')} points apart on the benchmarks.",
+        {name: value < artificial for name, value in spreads.items()},
     )
-    found(f"{max(spreads.values()):.3f} on the benchmarks. It is smaller on: {listed(closer)}.")

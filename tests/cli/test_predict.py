@@ -45,16 +45,27 @@ def test_the_shortlist_and_its_summary(predict):
 def test_columns_that_would_leak_the_label_are_left_out(predict):
     extras = {
         "n": np.arange(400) * 37,
-        "customerID": rng.integers(10**6, 10**7, 400),
+        "customerID": rng.integers(10**7, 10**8, 400),
         "code": [f"{i:03d}" for i in range(400)],
-        "note": [f"called on day {i % 99} at noon" for i in range(400)],
+        "note": [f"called on day {i} at noon" for i in range(400)],
         "opened": pd.date_range("2024-01-01", periods=400).strftime("%d/%m/%Y"),
         "case": np.where(np.arange(400) < 50, rng.random(400), np.nan),
     }
     written, summary = predict(TABLE.assign(truth=TRUTH, **extras), "--ignore", "Truth")
     assert written["probability"].equals(predict(TABLE)[0]["probability"])
     assert all(f"'{name}' (" in summary for name in extras)
-    assert "Learning from 4 columns" in predict(TABLE.assign(**extras), "--keep", "customerID")[1]
+    table = TABLE.assign(shop=np.arange(400) % 7, **extras)
+    _, summary = predict(table, "--keep", "customerID", "--category", "shop")
+    assert "numbers (3): 'amount', 'score', 'customerID'." in summary
+    assert "categories (2): 'region', 'shop'." in summary
+
+
+def test_a_total_is_written_out_but_not_learned_from(predict):
+    total = {"amount": TABLE["amount"].sum(), "score": TABLE["score"].sum()}
+    table = pd.concat([TABLE, pd.DataFrame([total])]).assign(name=[*range(400), "Total"])
+    written, _ = predict(table[["name", *TABLE]])
+    assert written["probability"][:400].equals(predict(TABLE)[0]["probability"])
+    assert written.iloc[400].dropna().index.tolist() == ["name", "amount", "score"]
 
 
 def test_order_and_spelling_do_not_matter(predict):
@@ -96,9 +107,20 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(predict, tmp_path):
         (TABLE, ["--positive", "true"], "has no value 'true'"),
         (TABLE, ["--ignore", "amuont"], "no column 'amuont'"),
         (TABLE, ["--prior", 25], "prior must lie"),
+        (TABLE, ["--metric", "f0"], "beta"),
+        (TABLE, ["--method", "quick"], "method must be"),
+        (pd.concat([TABLE] * 150), ["--metric", "gmean"], "at most 50,000 rows"),
+        (TABLE, ["--report", "mine.csv"], "--report must end in"),
+        (TABLE.assign(note="x" * 40_000)[40:60], ["--out", "out.xlsx"], "column 'note', row 2"),
     ],
 )
-def test_bad_input(predict, table, options, message):
+def test_bad_input_is_refused_before_the_fit(
+    predict, monkeypatch, tmp_path, table, options, message
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "pu_lib.discover.shortlisting.shortlist", lambda *_, **__: pytest.fail("fitted")
+    )
     code, text = predict(table, *options)
     assert code == 2
     assert message in text.splitlines()[-1]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from pu_lib import Metric, best_decision, expected_utility, population_threshold
+from pu_lib import InputError, Metric, best_decision, expected_utility, population_threshold
 from pu_lib.decide import counts, laplace
 from pu_lib.decide.metrics import as_metric
 
@@ -186,8 +186,14 @@ def test_metrics_match_scikit_learn():
         (lambda: best_decision([0.1], lambda u, v, p: u / (v - u)), "infinite"),
         (lambda: best_decision(np.zeros(50_001), "gmean"), "second-order"),
         (lambda: Metric.precision(-0.1), "denominator"),
+        (lambda: best_decision(["high", "low"]), "eta must be an array of numbers"),
+        (lambda: best_decision([0.1, [0.2, 0.3]]), "eta must be an array of numbers"),
+        (lambda: population_threshold([0.1], y=["yes"]), "y must be an array of numbers"),
+        (lambda: Metric.linear_fractional((0, 1, 0), (1, 0, 0)), "four finite coefficients"),
+        (lambda: Metric.linear_fractional((0, 1, 0), (1, 0, 0, 0)), "coefficients must be"),
+        (lambda: Metric.jaccard()([0.1, 0.2], [0.3] * 3, 0.5), "shapes of u, v, p do not match"),
     ],
 )
 def test_bad_input(call, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         call()

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from pu_lib import draw_samples, load_results, reproduce
+from pu_lib import InputError, draw_samples, load_results, reproduce
 from pu_lib.experiments import analysis
 from pu_lib.experiments.protocol import FIGURES, run_draw
 from pu_lib.experiments.store import KEY, STORED, Store, as_table
@@ -51,8 +52,37 @@ def test_the_samples_are_disjoint_and_follow_the_prior():
     assert 0.9 < np.mean(data.hidden == 1) < 1
     magic = draw_samples("magic", 0.5, 25, 5, 200)
     assert len(magic.test_positive) + len(magic.test_negative) == 10_000
-    with pytest.raises(ValueError, match="german has 300 positive rows"):
+    with pytest.raises(InputError, match="german has 300 positive rows"):
         draw_samples("german", 0.95, 25, 5, 400)
+
+
+def test_the_seed_is_0_by_default_and_fresh_for_none():
+    def rows(**seed):
+        return draw_samples("banana", 0.5, 25, 0, 0, **seed).positive.tolist()
+
+    assert rows() == rows(random_state=0) != rows(random_state=1)
+    assert rows(random_state=None) != rows(random_state=None)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"dataset": "gaussian"}, "dataset must be one of 'gaussians', 'banana'"),
+        ({"n_p": -1}, "n_p must be a whole number from 0"),
+        ({"n_u": 2.5}, "n_u must be a whole number from 0"),
+        ({"prior": 0}, "prior must lie"),
+        ({"random_state": -1}, "random_state must be"),
+        ({"random_state": "seven"}, "random_state must be"),
+    ],
+)
+def test_bad_samples(change, message):
+    with pytest.raises(InputError, match=message):
+        draw_samples(**{"dataset": "banana", "prior": 0.5, "n_p": 2, "n_n": 2, "n_u": 2} | change)
+
+
+def test_a_training_set_needs_a_known_risk():
+    with pytest.raises(InputError, match="risk must be one of"):
+        draw_samples("banana", 0.5, 2, 2, 2).training_set("up")
 
 
 def test_jobs_and_subsets_give_the_same_rows(serial, tmp_path, pu):
@@ -134,7 +164,7 @@ def test_other_results_are_never_mixed_in(serial, tmp_path, pu, change, message)
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with sole_writer(tmp_path / "figure2.csv"), pytest.raises(ValueError, match="Another run"):
+    with sole_writer(tmp_path / "figure2.csv"), pytest.raises(InputError, match="Another run"):
         reproduce("figure2", tmp_path, **SMALL)
 
 
@@ -145,6 +175,18 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
 def test_bad_arguments(pu, tmp_path, arguments):
     assert pu("reproduce", "--out", tmp_path, *arguments).exit_code == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_jobs_must_be_a_number_of_processes(tmp_path):
+    with pytest.raises(InputError, match="jobs must be"):
+        reproduce("figure2", tmp_path, jobs=0)
+
+
+@pytest.mark.parametrize("failure", [ValueError("missing port number"), OSError("Timed out")])
+def test_a_scheduler_that_cannot_be_used_is_bad_input(failure, tmp_path, monkeypatch):
+    monkeypatch.setattr("distributed.Client", Mock(side_effect=failure))
+    with pytest.raises(InputError, match=f"scheduler 'mine' cannot be used: {failure}"):
+        reproduce("figure2", tmp_path, scheduler="mine", **SMALL)
 
 
 def test_crossings_and_trends_of_known_curves():

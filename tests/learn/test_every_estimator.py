@@ -2,10 +2,14 @@ import pickle
 import warnings
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -37,9 +41,15 @@ def exceptions(estimator):
         reasons = {"check_classifiers_train": "Its purpose is to cut somewhere other than at ½."}
         batch = {"check_methods_subset_invariance": "The ETU rule decides for a whole batch."}
         return reasons | (batch if estimator.rule == "etu" else {})
-    if isinstance(estimator, pu_lib.Isotron) or getattr(estimator, "risk", "pu") == "pn":
-        return {}
-    return {"check_classifiers_classes": "Text labels need pos_label: 'unlabeled' sorts last."}
+    reasons = {}
+    if estimator.takes_unlabeled:
+        reasons["check_classifiers_classes"] = "Text labels need pos_label: 'unlabeled' sorts last."
+    weights = "check_sample_weight_equivalence_on_dense_data"
+    if getattr(estimator, "kernel", None) == "gaussian":
+        reasons[weights] = "A repeated row is one more centre of the kernel map."
+    if isinstance(estimator, pu_lib.ConvexPUClassifier | pu_lib.NonNegativePUClassifier):
+        reasons[weights] = "L-BFGS stops short of its 7 digits; test_ramp.py checks 4."
+    return reasons
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=exceptions)
@@ -83,6 +93,81 @@ def test_label_spelling_dtype_and_layout_do_not_matter(estimator, labels, dtype,
     assert (answers == np.take(labels, expected)).all()
 
 
+def output(fit, rows):
+    return getattr(fit, "predict_proba", getattr(fit, "decision_function", None))(rows)
+
+
+@every
+def test_the_frame_library_and_the_output_setting_do_not_matter(estimator):
+    expected = output(clone(estimator).fit(X, Y), X)
+    frame = pl.DataFrame(X)
+    assert output(clone(estimator).fit(frame, pl.Series(Y)), frame) == pytest.approx(expected)
+    for library in "pandas", "polars":
+        with config_context(transform_output=library):
+            assert output(clone(estimator).fit(X, Y), X) == pytest.approx(expected)
+
+
+@every
+@pytest.mark.parametrize("names", [range(5), "abcde", [(0, c) for c in "abcde"]], ids=repr)
+def test_reordered_columns_are_refused_whatever_their_names(estimator, names):
+    frame = pd.DataFrame(X, columns=list(names))
+    fit = clone(estimator).fit(frame, Y)
+    assert (fit.predict(frame) == clone(estimator).fit(X, Y).predict(X)).all()
+    with pytest.raises(ValueError, match="order"):
+        fit.predict(frame.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("estimator", [e for e in ESTIMATORS if e.takes_unlabeled], ids=repr)
+def test_blanks_are_unlabeled_rows_once_the_positives_are_named(estimator):
+    plain = clone(estimator).fit(X, Y)
+    expected, score = plain.predict(X), plain.score(X, Y)
+    words = np.where(Y, "yes", None)
+    for y, positive, other in [
+        (words, "yes", ""),
+        (["yes" if label else np.nan for label in Y], "yes", ""),
+        (pd.Series(words, dtype="string"), "yes", ""),
+        (pd.Series(words, dtype="category"), "yes", ""),
+        (pl.Series(words.tolist()), "yes", ""),
+        (np.r_[words[:-9], ["no"] * 9], "yes", "no"),
+        (np.where(Y, 1, np.nan), 1, 0),
+        (np.where(Y, 0, np.nan), 0, 1),
+        (pd.Series(np.where(Y, True, None), dtype="boolean"), True, False),
+    ]:
+        fit = clone(estimator).set_params(pos_label=positive).fit(X, y)
+        assert (fit.predict(X) == np.where(expected, positive, other)).all()
+        assert fit.score(X, y) == pytest.approx(score)
+    with pytest.raises(pu_lib.InputError, match="pos_label"):
+        clone(estimator).fit(X, words)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        lambda **seed: pu_lib.PUClassifier(**seed).fit(X, Y).auc_,
+        lambda **seed: pu_lib.estimate_prior(X, Y, **seed).value,
+        lambda **seed: pu_lib.shortlist(X, Y, **seed).utility,
+        lambda **seed: pu_lib.Isotron(**seed).fit(X, Y).coef_[0],
+        lambda **seed: (
+            pu_lib.RampClassifierCV("pu", 0.4, "linear", **seed).fit(X, Y).cv_results_["ramp"][0]
+        ),
+    ],
+)
+def test_the_default_seed_is_0_and_none_is_the_global_generator(result, monkeypatch):
+    monkeypatch.setattr(np.random.mtrand, "_rand", np.random.RandomState(1))
+    assert result(random_state=None) == result(random_state=1) != result()
+    assert result() == result(random_state=0)
+
+
+@every
+def test_bad_rows_and_labels_are_input_errors(estimator):
+    for rows, y in (X[1:], Y), (X, np.arange(len(Y)) % 3), (X, np.where(Y, np.inf, 0)):
+        with pytest.raises(pu_lib.InputError):
+            clone(estimator).fit(rows, y)
+    if not isinstance(estimator, pu_lib.MetricClassifier):  # its estimator checks the rows
+        with pytest.raises(pu_lib.InputError, match="infinity"):
+            clone(estimator).fit(np.where(X > 1, np.inf, X), Y)
+
+
 @st.composite
 def awkward(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**30)))
@@ -107,6 +192,20 @@ def test_awkward_input_gets_an_answer_or_one_of_our_errors(estimator, data):
             causes = "only one", "single row", "folds need", "Standardise"
             assert any(cause in str(error) for cause in causes), error  # noqa: PT017
             return
-        method = getattr(fit, "predict_proba", None) or fit.decision_function
-        assert np.isfinite(method(data[0])).all()
+        assert np.isfinite(output(fit, data[0])).all()
         assert set(fit.predict(data[0])) <= {False, True}
+
+
+@every
+def test_nothing_of_one_fit_outlives_the_next(estimator):
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    refitted, fresh = clone(estimator).fit(frame, Y), clone(estimator)
+    for name, value in ("kernel", "linear"), ("rule", "etu"):
+        for model in refitted, fresh:
+            if name in model.get_params():
+                model.set_params(**{name: value})
+    assert vars(refitted.fit(X, Y)).keys() == vars(fresh.fit(X, Y)).keys()
+    with pytest.raises(pu_lib.InputError):
+        refitted.fit(X[1:], Y)
+    with pytest.raises(NotFittedError):
+        refitted.predict(X)

@@ -4,11 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import fbeta_score
-from sklearn.svm import LinearSVC
 
-from pu_lib import Isotron, MetricClassifier, best_decision, pav
+from pu_lib import Isotron, pav
 
 X, Y = make_classification(400, weights=[0.8], flip_y=0.1, random_state=0)
 
@@ -30,6 +27,22 @@ def test_pav_agrees_with_scikit_learn(rows):
     assert pav(scores, y)(grid) == pytest.approx(theirs.predict(grid))
 
 
+def test_the_link_is_linear_between_knots_that_are_very_near_or_very_far():
+    link = pav([0, 1e-320, 2e-320, 1], [0, 0, 1, 1])
+    assert link([0.5e-320, 1.5e-320, 0.5]) == pytest.approx([0, 0.5, 1], abs=1e-3)
+    assert pav([-1e308, 1e308], [0, 1])([0, 5e307, np.inf]).tolist() == [0.5, 0.75, 1]
+
+
+@given(
+    st.lists(st.tuples(st.floats(-1e306, 1e306), st.booleans()), min_size=1, max_size=8),
+    st.lists(st.floats(allow_nan=False), max_size=8),
+)
+def test_the_link_never_falls_and_stays_a_probability(rows, new):
+    scores, y = np.array(rows).T
+    values = pav(scores, y)(np.sort(np.r_[scores, new]))
+    assert (np.diff(values, prepend=0, append=1) >= 0).all()
+
+
 def test_pav_refuses_nan():
     with pytest.raises(ValueError, match="scores contains NaN"):
         pav([np.nan], [1])
@@ -47,28 +60,3 @@ def test_no_signal_gives_the_base_rate():
     assert Isotron().fit(np.ones((400, 2)), Y).predict_proba([[5, 5]])[0, 1] == pytest.approx(
         Y.mean()
     )
-
-
-def test_the_etu_rule_decides_for_the_batch():
-    model = MetricClassifier(LogisticRegression(), "f2", "etu").fit(X, Y)
-    assert (model.predict(X) == best_decision(model.predict_proba(X)[:, 1], "f2").selected).all()
-    assert model.score(X, Y) == pytest.approx(fbeta_score(Y, model.predict(X), beta=2))
-
-
-def test_the_stored_model_and_threshold_reproduce_the_stored_score():
-    model = MetricClassifier(LogisticRegression(), cv=None).fit(X, Y)
-    eta, chosen = model.predict_proba(X)[:, 1], model.predict(X)
-    assert model.utility_ == pytest.approx(2 * eta @ chosen / (eta.sum() + chosen.sum()))
-
-
-@pytest.mark.parametrize("rule", ["population", "etu"])
-def test_pos_label_picks_the_class_to_find(rule):
-    words = np.where(Y, "fraud", "honest")
-    named = MetricClassifier(LogisticRegression(), rule=rule, pos_label="fraud").fit(X, words)
-    plain = MetricClassifier(LogisticRegression(), rule=rule).fit(X, Y)
-    assert ((named.predict(X) == "fraud") == plain.predict(X)).all()
-
-
-def test_the_wrapped_model_needs_probabilities():
-    with pytest.raises(ValueError, match="LinearSVC has no predict_proba"):
-        MetricClassifier(LinearSVC()).fit(X, Y)

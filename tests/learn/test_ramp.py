@@ -5,9 +5,17 @@ import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold
 
-from pu_lib import RampClassifier, RampClassifierCV, draw_samples, estimate_risk
+from pu_lib import (
+    ConvexPUClassifier,
+    InputError,
+    NonNegativePUClassifier,
+    RampClassifier,
+    RampClassifierCV,
+    draw_samples,
+    estimate_risk,
+)
 
 DATA = draw_samples("banana", 0.4, 25, 8, 80)
 X, Y = DATA.training_set("pu")
@@ -115,11 +123,69 @@ def test_the_search_equals_a_grid_search_of_cold_fits(kernel):
     assert ours.decision_function(X) == pytest.approx(refit.decision_function(X))
 
 
+def test_the_search_takes_groups():
+    groups = np.arange(len(Y)) % 4
+    ours = RampClassifierCV("pu", 0.4, lams=[0.01], gammas=[2], cv=GroupKFold(4))
+    theirs = GridSearchCV(RampClassifier("pu", 0.4, 0.01, "gaussian", 2), {}, cv=GroupKFold(4))
+    ours.fit(X, Y, groups=groups)
+    assert 1 - ours.cv_results_["zero_one"] == pytest.approx(
+        theirs.fit(X, Y, groups=groups).best_score_
+    )
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(RampClassifier(risk, 0.4, 0.1, mix=0.5) for risk in ("pn", "pu", "nu", "pnu")),
+        *(ConvexPUClassifier(0.4, loss, 0.1) for loss in ("logistic", "squared", "double_hinge")),
+        NonNegativePUClassifier(0.4, 0.1),
+    ],
+    ids=repr,
+)
+def test_a_weight_counts_as_that_many_copies_of_the_row(model):
+    rows, y = draw_samples("gaussians", 0.4, 25, 20, 80).training_set(model.risk)
+    weights = np.random.default_rng(0).integers(0, 4, len(y))
+    copies = rows.repeat(weights, axis=0), y.repeat(weights)
+    expected, score = model.fit(*copies).decision_function(rows), model.score(*copies)
+    assert model.fit(rows, y).decision_function(rows) != pytest.approx(expected, abs=0.01)
+    assert model.fit(rows, y, weights).decision_function(rows) == pytest.approx(expected, abs=1e-4)
+    assert model.score(rows, y, weights) == pytest.approx(score)
+
+
+def test_the_search_weighs_its_held_out_rows_too():
+    weights, folds = np.random.default_rng(0).integers(0, 4, len(Y)), np.arange(len(Y)) % 3
+    search = RampClassifierCV("pu", 0.4, "linear", [0.1], cv=GroupKFold(3))
+    search.fit(X.repeat(weights, axis=0), Y.repeat(weights), groups=folds.repeat(weights))
+    expected = search.cv_results_["ramp"]
+    assert search.fit(X, Y, weights, folds).cv_results_["ramp"] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        (-np.ones(len(Y)), "Negative values"),
+        (np.full(len(Y), np.nan), "NaN"),
+        (np.ones(3), "one value a row"),
+        (1 - Y, "Every positive row has a weight of zero"),
+    ],
+)
+def test_bad_weights(weights, message):
+    with pytest.raises(InputError, match=message):
+        RampClassifier(prior=0.4).fit(X, Y, weights)
+
+
 def test_ties_go_to_the_ramp_risk_then_the_smoother_model():
     x, y = np.repeat([[-1.0], [1.0]], 10, axis=0), np.repeat([0, 1], 10)
     fit = RampClassifierCV("pn", 0.5, lams=[1e-4, 1e-3, 100], gammas=[1, 2]).fit(x, y)
     assert fit.cv_results_["zero_one"] == pytest.approx(0)
     assert (fit.lam_, fit.gamma_) == (1e-3, 1)
+
+
+def test_no_cv_means_five_stratified_folds_as_in_scikit_learn():
+    default, stated = (
+        RampClassifierCV("pu", 0.4, "linear", cv=cv).fit(X, Y) for cv in (None, StratifiedKFold(5))
+    )
+    assert (default.cv_results_["ramp"] == stated.cv_results_["ramp"]).all()
 
 
 def test_the_search_names_the_side_that_is_too_small():

@@ -1,18 +1,37 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
-from pu_lib import BENCHMARKS, LOSSES, RampClassifier, Risk, draw_samples, load_benchmark
-from pu_lib.learn.solvers import cccp, fast
+from pu_lib import (
+    BENCHMARKS,
+    LOSSES,
+    RampClassifier,
+    Risk,
+    compiling,
+    draw_samples,
+    load_benchmark,
+    memory,
+)
+from pu_lib.errors import InputError
+from pu_lib.learn.solvers import cccp, fast, near_kinks
 from pu_lib.learn.solvers.reference import cvxpy_step
+
+
+def active_set_alone(features, risk):
+    return fast.FastStep(features, risk, fallback=lambda: pytest.fail("It fell back on cvxpy."))
 
 
 @pytest.fixture
 def no_fallback(monkeypatch):
     """So that agreement with cvxpy is the active-set method's own."""
-    monkeypatch.setattr(fast.FastStep, "_reference", None)
+    monkeypatch.setitem(cccp.SOLVERS, "fast", active_set_alone)
 
 
 def convex_objective(X, risk, given_up, lam, w, b):
@@ -26,8 +45,7 @@ def test_a_step_is_exact_for_any_given_up_rows(seed, n, width, ties):
     X = rng.normal(size=(n, width)).round(0 if ties else 9)
     samples = np.r_[1, -1, 0, rng.integers(-1, 2, n - 3)]
     risk = Risk.of("pnu", samples, rng.uniform(0.05, 0.95), rng.choice([-1, 0, 0.3, 1])).fold()
-    ours, reference = fast.FastStep(X, risk), cvxpy_step(X, risk)
-    ours._reference = None
+    ours, reference = active_set_alone(X, risk), cvxpy_step(X, risk)
     for lam in 10 ** rng.uniform(-4, 1, 3):
         problem = X, risk, rng.random(n) < 0.3, lam
         *point, solved = ours(*problem[2:])
@@ -66,13 +84,14 @@ def test_never_worse_than_cccp_from_zero(prior):
     assert np.mean(gains) > (0.02 if prior == 0.95 else 0)
 
 
-@pytest.mark.usefixtures("no_fallback")
 @pytest.mark.parametrize("prior", [0.2, 0.95])
-def test_long_problems_are_solved_exactly_on_the_rows_near_their_kinks(prior):
+def test_long_problems_are_solved_exactly_on_the_rows_near_their_kinks(prior, monkeypatch):
     X, y = draw_samples("gaussians", prior, 1000, 5, 9000).training_set("pu")
     risk, rows = Risk.of("pu", y, prior).fold(), np.zeros(len(y), bool)
-    screened, whole = fast.FastStep(X, risk), fast.FastStep(X, risk)
-    whole.fewest_near = len(y)
+    assert near_kinks.pays(*X.shape)
+    screened = active_set_alone(X, risk)
+    monkeypatch.setattr(near_kinks, "pays", lambda n, width: False)
+    whole = active_set_alone(X, risk)
     for _ in range(4):
         w, b, _ = whole(rows, 1e-3)
         assert np.hstack(screened(rows, 1e-3)[:2]) == pytest.approx(np.r_[w, b], abs=1e-5)
@@ -112,3 +131,46 @@ def test_a_long_problem_whose_first_step_is_a_constant():
     truth = np.where(y | (rng.random(len(y)) < 0.95), 1, -1)
     fit = RampClassifier("pu", 0.95).fit(rng.normal(size=(len(y), 50)) + truth[:, None] / 7, y)
     assert fit.objective_ < 0.045  # the constant has 0.05
+
+
+def test_cached_code_is_renewed_when_the_compiler_options_change(tmp_path):
+    def divide_by_zero():
+        command = [sys.executable, "-Bc", "import divide; print(divide.divide(1.0, 0.0))"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    options = tmp_path / "compiling.py"
+    shutil.copy(compiling.__file__, options)
+    (tmp_path / "divide.py").write_text(
+        "from compiling import compiled\n@compiled\ndef divide(a, b): return a / b\n"
+    )
+    assert divide_by_zero().stdout == "inf\n"
+    assert list(tmp_path.rglob("*.nbc"))
+    options.write_text(options.read_text("utf-8").replace('"numpy"', '"python"'), "utf-8")
+    assert "ZeroDivisionError" in divide_by_zero().stderr
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "limits"),
+    [
+        ("0::/", {"memory.max": 5}, [5]),  # a container, version 2
+        ("5:cpu:/\n4:memory:/docker/a", {"memory/memory.limit_in_bytes": 7}, [7]),  # version 1
+        ("0::/job/step", {"job/step/memory.max": "max", "job/memory.max": 9}, [9]),  # a scheduler
+        ("0::/mine", {"other/memory.max": 3}, []),
+    ],
+)
+def test_the_limits_of_control_groups_are_read(tmp_path, groups, files, limits):
+    contents = {f"sys/fs/cgroup/{name}": value for name, value in files.items()}
+    for name, value in (contents | {"proc/self/cgroup": groups}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{value}\n")
+    assert list(memory.control_group_limits(tmp_path)) == limits
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has control groups.")
+def test_a_kernel_map_too_big_for_its_container_is_refused(monkeypatch):
+    monkeypatch.setattr(memory, "control_group_limits", lambda root: [10**8])
+    with pytest.raises(InputError, match=r"0\.2 GB of memory"):
+        RampClassifier(prior=0.5, kernel="gaussian").fit(np.zeros((2000, 1)), np.arange(2000) % 2)

@@ -10,6 +10,7 @@ from pu_lib import (
     NonNegativePUClassifier,
     draw_samples,
     estimate_risk,
+    load_benchmark,
 )
 
 DATA = draw_samples("twonorm", 0.4, 60, 1, 300)
@@ -32,6 +33,25 @@ def test_the_convex_learner_agrees_with_cvxpy(loss):
     fit = ConvexPUClassifier(0.4, loss, lam=0.1).fit(X, Y)
     assert fit.objective_ == pytest.approx(best, abs=1e-6)
     assert fit.coef_ == pytest.approx(w.value, abs=1e-3)
+
+
+@pytest.mark.parametrize(("stretch", "lam"), [(1, 1e-3), (1, 1e-8), (1e4, 1e-3)])
+def test_the_double_hinge_reaches_the_minimum_on_unscaled_columns(stretch, lam):
+    X, truth = load_benchmark("german")
+    X = X * np.where(X.std(axis=0) > 100, stretch, 1)  # the amount of credit
+    known = (truth == 1) & (np.arange(len(X)) % 3 == 0)
+    scale = X.std(axis=0)
+    w, b = cp.Variable(X.shape[1]), cp.Variable()
+    g = (X - X.mean(axis=0)) / scale @ w + b
+    risk = -0.2 * cp.mean(g[known]) + cp.mean(AS_NEGATIVE["double_hinge"](g[~known]))
+    best = cp.Problem(cp.Minimize(risk + lam / 2 * cp.sum_squares(w / scale))).solve(cp.CLARABEL)
+
+    fit = ConvexPUClassifier(0.2, "double_hinge", lam, max_iter=1).fit(X, known)
+    scores = fit.decision_function(X)
+    parts = {"positive": scores[known], "unlabeled": scores[~known], "loss": "double_hinge"}
+    reached = estimate_risk("pu", 0.2, **parts) + lam / 2 * fit.coef_ @ fit.coef_
+    assert fit.converged_
+    assert (reached, fit.objective_) == pytest.approx((best, best), abs=1e-6)
 
 
 def test_a_small_convex_problem_without_an_intercept():

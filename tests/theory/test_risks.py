@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pu_lib import LOSSES, Risk, estimate_risk
+from pu_lib import LOSSES, InputError, Risk, estimate_risk
 
 scores = st.lists(st.floats(-5, 5), min_size=1, max_size=6)
 samples = st.fixed_dictionaries({"positive": scores, "negative": scores, "unlabeled": scores})
@@ -68,11 +68,19 @@ def test_one_sample_taken_for_two():
         ({"prior": np.nan}, "prior must lie strictly"),
         ({"unlabeled": []}, "needs unlabeled rows"),
         ({"positive": [np.nan]}, "NaN"),
+        ({"positive": ["high"]}, "positive must be an array of numbers"),
         ({"loss": "cubic"}, "loss must be one of"),
         ({"risk": "up"}, "risk must be one of"),
         ({"mix": 2}, "mix must lie"),
     ],
 )
 def test_bad_input(change, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         estimate_risk(**{"risk": "pu", "prior": 0.5, "positive": [1], "unlabeled": [1]} | change)
+
+
+def test_a_risk_needs_one_score_for_each_row():
+    risk = Risk.of("pu", [1, 0, 0], 0.5)
+    for estimator in risk, risk.fold():
+        with pytest.raises(InputError, match=r"3 rows, but the scores have shape \(1,\)"):
+            estimator([1.0], LOSSES["ramp"])

@@ -6,6 +6,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
 from pu_lib import (
+    InputError,
     MetricClassifier,
     PUClassifier,
     RampClassifier,
@@ -16,7 +17,7 @@ from pu_lib import (
     pu_scorer,
     shortlist,
 )
-from pu_lib.learn import pu_classifier
+from pu_lib.discover import first_round
 
 DATA = draw_samples("twonorm", 0.3, 80, 1, 600)
 X, Y = DATA.training_set("pu")
@@ -88,7 +89,8 @@ def test_tables_with_text_gaps_and_dates():
     )
     fit = PUClassifier().fit(table, Y)
     assert roc_auc_score(TRUTH, fit.training_proba_[80:, 1]) > 0.9
-    assert np.isfinite(fit.predict_proba(table.assign(kind="new", day=pd.NaT))).all()
+    with pytest.warns(UserWarning, match="'kind', 680 of 680 rows"):
+        assert np.isfinite(fit.predict_proba(table.assign(kind="new", day=pd.NaT))).all()
     with pytest.raises(ValueError, match="feature names"):
         fit.predict(table.iloc[:, ::-1])
 
@@ -101,7 +103,7 @@ def test_wide_sparse_input():
 
 
 def test_rows_beyond_those_that_it_learns_from(monkeypatch):
-    monkeypatch.setattr(pu_classifier, "_MOST_OTHER", 300)
+    monkeypatch.setattr(first_round, "_MOST_OTHER", 300)
     assert f1_score(TRUTH, shortlist(X, Y).selected[80:]) > 0.88
 
 
@@ -136,6 +138,18 @@ def test_the_shortlist_leaves_known_rows_out():
     assert (
         result.under(0.1).k < result.under(result.model.prior_).k == result.k < result.under(0.7).k
     )
+
+
+@pytest.mark.parametrize("value", [np.nan, "no", 2, None])
+def test_known_negatives_are_true_or_false(value):
+    with pytest.raises(InputError, match="true or false"):
+        PUClassifier().fit(X, Y, known_negative=[False] * 679 + [value])
+
+
+def test_the_shortlist_takes_blanks_for_unlabeled_rows(model):
+    result = shortlist(X, pd.Series(np.where(Y, "yes", None)), pos_label="yes")
+    assert result.unlabeled.tolist() == (Y == 0).tolist()
+    assert result.probability[80:] == pytest.approx(model.training_proba_[80:, 1])
 
 
 def test_scores_do_not_treat_the_unlabeled_as_negative():
