@@ -17,7 +17,7 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
-      - pu_lib.book.sphinx_extension
+      - pu_tools.book.sphinx_extension
       - sphinx-mathjax-offline
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
@@ -29,7 +29,6 @@ sphinx:
       - sphinx_exercise
       - sphinx_external_toc
       - sphinx_proof
-      - sphinx_togglebutton
       - sphinxcontrib.bibtex
     autodoc_typehints: none
     autodoc_member_order: bysource
@@ -44,11 +43,14 @@ sphinx:
     myst_heading_anchors: 3
     nb_render_markdown_format: myst
     nb_merge_streams: true
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     mathjax3_config:
       tex: {packages: {"[-]": [noundefined]}}  # show a misspelt macro as an error
       options: {enableMenu: false}
     html_static_path: [chapters/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_favicon: chapters/_static/favicon.svg
     html_context: {default_mode: light}
     html_theme_options:
