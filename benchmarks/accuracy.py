@@ -1,6 +1,5 @@
-"""PUClassifier against the tuned peer, and against treating the unlabeled rows as negative."""
+"""PUClassifier on two samples, against extra trees, the best PU library, and U as negative."""
 
-import time
 import warnings
 from collections.abc import Iterable
 from functools import cache
@@ -14,20 +13,21 @@ from pu_toolbox.estimators.risk.upu import UPUClassifier
 from pu_toolbox.prior.kernel_mean import KernelMeanPriorEstimator
 from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import average_precision_score, f1_score
-from sklearn.model_selection import StratifiedKFold
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import f1_score
+from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from pu_lib import estimate_risk, load_benchmark, population_threshold, shortlist
 
-from .measure import duration, fresh, markdown
+from .measure import duration, fresh, markdown, with_error
 
 SETS = "banana", "phoneme", "magic", "twonorm", "spambase", "image"
 LARGE = SETS[:5]  # image has too few negatives for a low prior
 PRIORS = 0.3, 0.5, 0.7
-OURS, PEER = "`PUClassifier`", "pu-toolbox"
+OURS, TREES, PEER, NAIVE = "Ours", "Extra trees", "pu-toolbox", "U as negative"
 
 
 def _tuned_peer(X: np.ndarray, y: np.ndarray, prior: float) -> UPUClassifier:
@@ -50,6 +50,20 @@ def _tuned_peer(X: np.ndarray, y: np.ndarray, prior: float) -> UPUClassifier:
     return min(models, key=risk).fit(X, y)
 
 
+def _extra_trees(X: np.ndarray, y: np.ndarray, prior: float) -> FixedThresholdClassifier:
+    """P against U, cut where the prior's share of U scores higher out of bag."""
+    trees = ExtraTreesClassifier(
+        300,
+        min_samples_leaf=5,
+        class_weight="balanced",
+        bootstrap=True,
+        oob_score=True,
+        random_state=0,
+    ).fit(X, y)
+    cut = np.quantile(trees.oob_decision_function_[y == 0, 1], 1 - prior)
+    return FixedThresholdClassifier(FrozenEstimator(trees), threshold=cut).fit(X, y)
+
+
 def _trial(name: str, prior: float, n_p: int, seed: int) -> list[dict[str, Any]]:
     warnings.simplefilter("ignore")
     rows, labels = load_digits(return_X_y=True) if name == "digits" else load_benchmark(name)
@@ -65,52 +79,45 @@ def _trial(name: str, prior: float, n_p: int, seed: int) -> list[dict[str, Any]]
     weight = np.where(actual, prior / actual.sum(), (1 - prior) / (~actual).sum())
     floor = weight @ (SVC().fit(X, positive[train]).predict(new) != actual)
 
-    def judged(method: str, given: str, model: Any, own: np.ndarray | None = None) -> dict:
+    def judged(method: str, given: str, model: Any) -> dict[str, Any]:
         guess = model.predict(new) == 1
-        soft = hasattr(model, "decision_function")
-        scores = model.decision_function(new) if soft else model.predict_proba(new)[:, 1]
-        own = model.predict(X[n_p:]) == 1 if own is None else own
         return {
-            "Method": method,
-            "Prior": given,
-            "error": weight @ (guess != actual),
-            "excess": weight @ (guess != actual) - floor,
-            "own excess": np.mean(own != truth) - floor,
+            "data": name,
+            "method": method,
+            "prior": given,
+            "excess": 100 * (weight @ (guess != actual) - floor),
             "F1": f1_score(actual, guess, sample_weight=weight),
-            "own F1": f1_score(truth, own),
-            "AP": average_precision_score(actual, scores, sample_weight=weight),
         }
 
-    results = []
+    results, naive = [], SVC().fit(X, y)
     for given, value in ("true", prior), ("estimated", None):
-        start = time.perf_counter()
         ours = shortlist(X, y, value)
         eta, estimate = ours.probability[n_p:], ours.model.prior_estimate_
-        extra = {"seconds": time.perf_counter() - start}
-        extra["own F1"] = f1_score(truth, ours.selected[n_p:])
-        extra["hindsight"] = population_threshold(eta, "f1", truth).utility - extra["own F1"]
-        for key, (q, t, w) in {
-            "ECE": (ours.model.predict_proba(new)[:, 1], actual, weight),
-            "own ECE": (eta, truth, 1 / n_u),
-        }.items():
-            extra[key] = np.abs(np.bincount(np.minimum(10 * q, 9).astype(int), w * (q - t))).sum()
+        hindsight = population_threshold(eta, "f1", truth).utility
+        own = {
+            "hindsight": hindsight - f1_score(truth, ours.selected[n_p:]),
+            "calibration": _calibration_error(eta, truth),
+        }
+        theirs = {}
         if value is None:
-            extra["prior error"] = abs(estimate.value - prior)
-            extra["covered"] = float(estimate.low <= prior <= estimate.high)
-            extra["width"] = estimate.high - estimate.low
-        results.append(judged(OURS, given, ours.model, eta > 0.5) | extra)
-
-        start, extra = time.perf_counter(), {}
-        if value is None:
+            own["prior error"] = abs(estimate.value - prior)
+            own["covered"] = float(estimate.low <= prior <= estimate.high)
             mixture = KernelMeanPriorEstimator(variant="km2", width_selection="mmd_grid")
             value = float(np.clip(mixture.fit(X, y).estimate(), 0.005, 0.995))
-            extra["prior error"] = abs(value - prior)
-        peer = _tuned_peer(X, y, value)
-        extra["seconds"] = time.perf_counter() - start
-        results.append(judged(PEER, given, peer) | extra)
-    for method, model in ("SVC", SVC()), ("forest", RandomForestClassifier(random_state=0)):
-        results.append(judged(f"U as negative, {method}", "none", model.fit(X, y)))
-    return [{"data": name} | result for result in results]
+            theirs["prior error"] = abs(value - prior)
+        results += [
+            judged(OURS, given, ours.model) | own,
+            judged(TREES, given, _extra_trees(X, y, value)),
+            judged(PEER, given, _tuned_peer(X, y, value)) | theirs,
+            judged(NAIVE, given, naive),
+        ]
+    return results
+
+
+def _calibration_error(eta: np.ndarray, truth: np.ndarray) -> float:
+    """The expected calibration error, over ten bins of equal width."""
+    bins = np.minimum(10 * eta, 9).astype(int)
+    return np.abs(np.bincount(bins, eta - truth)).sum() / len(eta)
 
 
 def _run(sets: Iterable[str], priors: Iterable[float], n_p: int, seeds: int) -> pd.DataFrame:
@@ -119,74 +126,52 @@ def _run(sets: Iterable[str], priors: Iterable[float], n_p: int, seeds: int) -> 
     return pd.DataFrame([row for rows in results for row in rows])
 
 
-def _table(results: pd.DataFrame, **first: str) -> list[dict[str, str]]:
-    columns = {
-        "Error, %": ("error", 100, 1),
-        "Excess, new rows": ("excess", 100, 1),
-        "Excess, own rows": ("own excess", 100, 1),
-        "F1, new rows": ("F1", 1, 3),
-        "F1, own rows": ("own F1", 1, 3),
-        "Average precision": ("AP", 1, 3),
-        "Prior error": ("prior error", 1, 3),
-    }
-    means = results.groupby(["Method", "Prior"], sort=False).mean(numeric_only=True)
-    return [
-        first
-        | {"Method": method, "Prior": given}
-        | {
-            title: f"{factor * row[key]:.{digits}f}".replace("nan", "")
-            for title, (key, factor, digits) in columns.items()
-        }
-        for (method, given), row in means.iterrows()
-    ]
-
-
 @cache
-def _main() -> pd.DataFrame:
-    return _run(SETS, PRIORS, 100, 5)
-
-
-def protocol() -> str:
-    means = _main().groupby(["Method", "Prior"]).mean(numeric_only=True)
-    errors = _main().groupby(["Method", "Prior"])[["excess", "prior error"]].sem()
-    true, estimated = means.loc[OURS, "true"], means.loc[OURS, "estimated"]
-    return (
-        f"{markdown(_table(_main()))}\n\n"
-        f"- Our standard errors are {100 * errors.loc[(OURS, 'estimated'), 'excess']:.1f} points of "
-        f"excess and {errors.loc[(OURS, 'estimated'), 'prior error']:.3f} of prior error.\n"
-        f"- The 90% interval covers the prior in {estimated['covered']:.0%} of draws, and its mean "
-        f"width is {estimated['width']:.2f}.\n"
-        f"- Given the true prior, the expected calibration error (ten bins) is {true['ECE']:.3f} on "
-        f"new rows and {true['own ECE']:.3f} on its own.\n"
-        f"- The shortlist's F1 is {true['hindsight']:.3f} below the best cut in hindsight with the "
-        f"true prior, and {estimated['hindsight']:.3f} with the estimated one.\n"
-        f"- From raw rows, prior included, a fit takes {duration(estimated['seconds'])}; the peer's "
-        f"prior and search take {duration(means.loc[(PEER, 'estimated'), 'seconds'])}."
-    )
-
-
-def other_cases() -> str:
-    untuned = [
-        _run(["waveform", "coil2", "digits"], (0.3, 0.5), 100, 3),
-        _run(["german"], [0.3], 50, 6),
-    ]
-    cases = {
-        "20 positives": _run(SETS, PRIORS, 20, 2),
-        "1,000 positives": _run(["banana", "magic", "twonorm"], PRIORS, 1000, 1),
-        "Prior 0.02": _run(LARGE, [0.02], 100, 5),
-        "Prior 0.1": _run(LARGE, [0.1], 100, 5),
-        "Untuned sets": pd.concat(untuned),
+def _cases() -> dict[str, pd.DataFrame]:
+    untuned = _run(["waveform", "coil2", "digits"], (0.3, 0.5), 100, 3)
+    return {
+        "Untuned sets": pd.concat([untuned, _run(["german"], [0.3], 50, 6)]),
+        "Development sets": _run(SETS, PRIORS, 100, 5),
+        "… 20 positives": _run(SETS, PRIORS, 20, 2),
+        "… 1,000 positives": _run(["banana", "magic", "twonorm"], PRIORS, 1000, 1),
+        "… prior 0.02": _run(LARGE, [0.02], 100, 5),
+        "… prior 0.1": _run(LARGE, [0.1], 100, 5),
     }
-    parts = []
-    for name, results in cases.items():
-        errors = results[results["Prior"] != "true"].pivot_table("error", "data", "Method")
-        lost = errors.index[errors[OURS] > errors.min(axis=1) + 0.001]
-        parts.append(
-            f"**{name}.** The interval covers the prior in {results['covered'].mean():.0%} of draws. "
-            f"Without the true prior, another method has a lower error on: {', '.join(lost) or 'none'}."
-            f"\n\n{markdown(_table(results))}"
+
+
+def _by_method(measure: str, digits: int, priors: Iterable[str]) -> str:
+    rows = []
+    for (case, results), prior in product(_cases().items(), priors):
+        methods = results[results["prior"] == prior].groupby("method", sort=False)[measure]
+        cells = {method: with_error(values, digits) for method, values in methods}
+        rows.append({"Case": case, "Prior": prior} | cells)
+    return markdown(rows)
+
+
+def excess() -> str:
+    return _by_method("excess", 1, ["true", "estimated"])
+
+
+def f1() -> str:
+    return _by_method("F1", 2, ["estimated"])
+
+
+def estimates() -> str:
+    rows = []
+    for case, results in _cases().items():
+        estimated = results[results["prior"] == "estimated"]
+        ours, peer = (estimated[estimated["method"] == method] for method in (OURS, PEER))
+        rows.append(
+            {
+                "Case": case,
+                "Our prior error": with_error(ours["prior error"], 3),
+                "KM2's": with_error(peer["prior error"], 3),
+                "Covered": f"{ours['covered'].sum():.0f} of {len(ours)}",
+                "Calibration error": with_error(ours["calibration"], 3),
+                "F1 lost": with_error(ours["hindsight"], 3),
+            }
         )
-    return "\n\n".join(parts)
+    return markdown(rows)
 
 
 def growth() -> str:

@@ -1,12 +1,18 @@
 """Exact decisions against the quadratic and cubic methods, and Isotron against scikit-learn."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numba
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from pu_lib import Isotron, Metric, best_decision, expected_utility
 
-from .measure import duration, fresh, markdown, seconds
+from .measure import REPEATS, SEED, fresh, markdown, megabytes, ratios, timed, times
+
+DRAWS = 5
+ISOTRON_STEPS = 30
 
 
 @numba.njit(fastmath=True)
@@ -78,60 +84,75 @@ def cubic(eta: np.ndarray, metric: Metric) -> np.ndarray:
     return utility
 
 
-def _row(task: str, ours: float, rival: str, theirs: float, gap: float | None = None) -> dict:
-    return {
-        "Task": task,
-        "Ours": duration(ours),
-        "Against": rival,
-        "Theirs": duration(theirs),
-        "Theirs ÷ ours": f"{theirs / ours:,.{2 * (theirs < 20 * ours)}f}",
-        "Largest difference": "" if gap is None else f"{gap:.0e}",
-    }
-
-
 def speed() -> str:
-    rng, rows = np.random.default_rng(0), []
-    eta = np.sort(rng.random(10_000))[::-1].copy()
-    for name in "f1", "jaccard":
-        gap = np.abs(quadratic(eta, name == "jaccard") - expected_utility(eta, name)).max()
-        ours = seconds(expected_utility, eta, name, repeat=5)
-        theirs = seconds(quadratic, eta, name == "jaccard", repeat=5)
-        rows.append(_row(f"{name}, 10,000 rows", ours, "quadratic, compiled", theirs, gap))
-    for name, many in ("even", rng.random(10**6)), ("rare", rng.beta(0.05, 20, 10**6)):
-        ours, theirs = (seconds(f, many, repeat=7) for f in (best_decision, np.argsort))
-        rows.append(_row(f"`best_decision`, a million {name}", ours, "`numpy.argsort`", theirs))
-    some = eta[::5].copy()
-    gap = np.abs(cubic_gmean(some) - expected_utility(some, "gmean")).max()
-    ours, theirs = seconds(expected_utility, eta, "gmean"), 125 * seconds(cubic_gmean, some)
-    rows.append(_row("gmean, 10,000 rows", ours, "cubic, compiled, from 2,000 rows", theirs, gap))
+    rng = np.random.default_rng(SEED)
+
+    def sorted_rows(n: int) -> np.ndarray:
+        return np.sort(rng.random(n))[::-1].copy()
 
     own = Metric.from_function(lambda u, v, p: u / np.sqrt(v * p))
-    gap = np.abs(cubic(some, own) - expected_utility(some, own)).max()
-    ours, theirs = seconds(expected_utility, eta, own), 125 * seconds(cubic, some, own)
-    rows.append(
-        _row("own function, 10,000 rows", ours, "cubic, NumPy, from 2,000 rows", theirs, gap)
-    )
+    exact = [
+        ("F1", "f1", 10_000, "quadratic", partial(quadratic, jaccard=False)),
+        ("Jaccard", "jaccard", 10_000, "quadratic", partial(quadratic, jaccard=True)),
+        ("G-mean", "gmean", 2000, "cubic", cubic_gmean),
+        ("Own metric", own, 1000, "cubic", partial(cubic, metric=own)),
+    ]
+    rows, differences = [], []
+    for title, metric, n, rival, theirs in exact:
+        ours = partial(expected_utility, metric=metric)
+        row, results = _race(ours, theirs, partial(sorted_rows, n))
+        rows.append({"Task": f"{title}, {n:,} rows", "Rival": rival} | row)
+        differences += [np.abs(a - b).max() for a, b in results]
 
-    X = rng.normal(size=(100_000, 50))
-    y = (rng.random(len(X)) < 1 / (1 + np.exp(-X[:, :5].sum(axis=1)))).astype(float)
+    millions = {"even": partial(rng.random, 10**6), "rare": partial(rng.beta, 0.05, 20, 10**6)}
+    for title, draw in millions.items():
+        row, _ = _race(best_decision, np.argsort, draw)
+        rows.append({"Task": f"F1, a million {title}", "Rival": "a sort"} | row)
 
-    def loop() -> np.ndarray:
-        w, fitted = np.zeros(50), np.ones(len(y))
-        for _ in range(30):
-            w += (y - fitted) @ X / len(y)
-            fitted = IsotonicRegression().fit_transform(X @ w, y)
-        return w
+    row, results = _race(_our_isotron, _plain_isotron, partial(_isotron_problem, rng))
+    rows.append({"Task": "Isotron", "Rival": "scikit-learn"} | row)
+    differences += [np.abs(a - b).max() for a, b in results]
 
-    model = Isotron(max_iter=30, as_printed=True)
-    ours, theirs = seconds(model.fit, X, y, repeat=3) / 30, seconds(loop, repeat=3) / 30
-    gap = np.abs(model.coef_ - loop()).max()
-    rows.append(
-        _row("Isotron's iteration, 100,000 × 50", ours, "`IsotonicRegression`", theirs, gap)
-    )
-
-    script = "import numpy, pu_lib; pu_lib.best_decision(numpy.random.default_rng(0).random(10**7))"
-    elapsed, peak, _ = fresh("-c", script)
+    script = f"import numpy, pu_lib; pu_lib.best_decision(numpy.random.default_rng({SEED}).random(10**7))"
+    elapsed, peaks, _ = zip(*(fresh("-c", script) for _ in range(REPEATS)), strict=True)
     return (
-        f"{markdown(rows)}\n\nTen million rows take {duration(elapsed)} and {peak:,.0f} MB, "
-        "for the whole process."
+        f"{markdown(rows)}\n\nThe sort aside, no answer differs from its rival's by more than "
+        f"{max(differences):.0e}. Deciding ten million rows takes {times(elapsed)} and "
+        f"{megabytes(peaks)}, for the whole process."
     )
+
+
+def _race(ours: Callable, theirs: Callable, draw: Callable) -> tuple[dict[str, str], list[tuple]]:
+    """Time both on each of ``DRAWS`` new problems. Return the cells, and the pairs of answers."""
+    our_runs, their_runs = [], []
+    for _ in range(1 + DRAWS):
+        problem = draw()
+        our_runs.append(timed(ours, problem))
+        their_runs.append(timed(theirs, problem))
+    our_times, our_results = zip(*our_runs[1:], strict=True)  # the first run compiles
+    their_times, their_results = zip(*their_runs[1:], strict=True)
+    cells = {
+        "Ours": times(our_times),
+        "Theirs": times(their_times),
+        "Ratio": ratios(np.divide(their_times, our_times)),
+    }
+    return cells, list(zip(our_results, their_results, strict=True))
+
+
+def _isotron_problem(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    X = rng.normal(size=(100_000, 50))
+    eta = 1 / (1 + np.exp(-X[:, :5].sum(axis=1)))
+    return X, (rng.random(len(X)) < eta).astype(float)
+
+
+def _our_isotron(problem: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    return Isotron(max_iter=ISOTRON_STEPS, as_printed=True).fit(*problem).coef_
+
+
+def _plain_isotron(problem: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    X, y = problem
+    w, fitted = np.zeros(X.shape[1]), np.ones(len(y))
+    for _ in range(ISOTRON_STEPS):
+        w += (y - fitted) @ X / len(y)
+        fitted = IsotonicRegression().fit_transform(X @ w, y)
+    return w
