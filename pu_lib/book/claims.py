@@ -47,11 +47,11 @@ class Finding:
             return ""
         against = [case for case, agrees in self.agrees.items() if not agrees]
         if not against:
-            return " This agrees with the paper."
+            return " This agrees with the claim."
         if len(against) == len(self.agrees):
-            return " This does not agree with the paper."
+            return " This does not agree with the claim."
         count = f"{len(self.agrees) - len(against)} of {len(self.agrees)}"
-        return f" This agrees with the paper in {count} cases, and not for {listed(against)}."
+        return f" This agrees with the claim in {count} cases, and not for {listed(against)}."
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Claim:
 
     @property
     def cases(self) -> list[bool]:
-        """For an experimental claim, whether each case agrees with the paper."""
+        """For an experimental claim, whether each case agrees with it."""
         return [agrees for finding in self.findings for agrees in finding.agrees.values()]
 
     @property
@@ -160,7 +160,7 @@ def check_claims(folder: Path = TESTS) -> list[Claim]:
         tests = [_read_check(record, folder) for record in records if record["claim"] == key]
         claim = Claim(key, **entry, tests=tests)
         if all(finding.kind in ("note", "ours") for finding in claim.findings):
-            raise RuntimeError(f"The claim {key} has no test of what the paper says.")
+            raise RuntimeError(f"The claim {key} has no test of what it says.")
         claims.append(claim)
     return claims
 

@@ -68,7 +68,7 @@ def test_the_verdict_follows_from_the_findings(claims, key):
 def test_a_claim_shows_its_count_its_exceptions_and_whose_question_it_answers(claims):
     page = claims["most"].as_markdown()
     assert ":class: claim mostly-reproduced\n" in page
-    assert "X. This agrees with the paper in 2 of 3 cases, and not for b." in page
+    assert "X. This agrees with the claim in 2 of 3 cases, and not for b." in page
     page = claims["noted"].as_markdown()
     assert "**{ref}`Erratum 2 <erratum-2>`, not counted.** Y." in page
     assert "**Our question, not counted.** Z." in page
