@@ -15,3 +15,14 @@ class InputError(ValueError):
     ...     print(error)
     prior must lie strictly between 0 and 1, got 30.
     """
+
+
+class RowError(InputError):
+    """A fault in one row of one argument, in parts, for a caller that names rows its own way."""
+
+    def __init__(self, column: str, row: int, problem: str) -> None:
+        super().__init__(column, row, problem)
+        self.column, self.row, self.problem = column, row, problem
+
+    def __str__(self) -> str:
+        return f"Row {self.row} of {self.column} (counting from 0) {self.problem}"

@@ -98,7 +98,7 @@ def expected_utility(
     >>> expected_utility([0.3, 0.2], "f1").round(4).tolist()
     [0.56, 0.28, 0.3133]
     """
-    return _utilities(_decreasing(_probabilities(eta)), metric, method)
+    return _utilities(_decreasing(as_probabilities(eta)), metric, method)
 
 
 def best_decision(eta: ArrayLike, metric: MetricLike = "f1", method: str = "exact") -> Decision:
@@ -130,7 +130,7 @@ def best_decision(eta: ArrayLike, metric: MetricLike = "f1", method: str = "exac
     >>> best_decision([0.4, 0.9, 0.1, 0.6], "f2").selected.tolist()
     [True, True, False, True]
     """
-    eta = _probabilities(eta)
+    eta = as_probabilities(eta)
     ordered = _decreasing(eta)
     utilities = _utilities(ordered, metric, method)
     k = _first_best(utilities)
@@ -175,7 +175,7 @@ def population_threshold(
     (0.3, 0.73)
     """
     if y is None:
-        scores = positive = _decreasing(_probabilities(eta))
+        scores = positive = _decreasing(as_probabilities(eta))
     else:
         scores, positive = _ranked_labels(eta, y)
     utilities = np.array(taylor.first_order(positive, _monotone(metric)))
@@ -254,7 +254,7 @@ def _decreasing(eta: np.ndarray) -> np.ndarray:
     return np.sort(eta)[::-1].copy()
 
 
-def _probabilities(eta: ArrayLike) -> np.ndarray:
+def as_probabilities(eta: ArrayLike) -> np.ndarray:
     values = _vector("eta", eta)
     if len(values) and not (values.min() >= 0 and values.max() <= 1):
         _refuse("eta", values, ~((values >= 0) & (values <= 1)), "a probability from 0 to 1")

@@ -1,118 +1,23 @@
 """Both papers in one call: from positives and unlabeled rows to the rows worth following up."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
-from scipy.special import expit, logit
 
+from ..decide.goal import Goal
 from ..decide.metrics import MetricLike
-from ..decide.rules import Decision, best_decision, expected_utility
 from ..learn.folds import Seed
-from ..learn.labels import one_per_row
-from ..theory.checks import check_fraction
-from ..theory.risks import P
+from ..learn.pu_model import read_pu_labels
+from . import recalibration
+from .checks import Checks
+from .encoding import as_table
+from .evidence import tells_little
+from .first_round import unlabeled_rows
+from .intervals import Estimate
 from .pu_classifier import PUClassifier
-
-
-@dataclass(frozen=True)
-class Shortlist:
-    """The result of :func:`~pu_lib.shortlist`.
-
-    Attributes
-    ----------
-    probability : ndarray of shape (n_rows,)
-        Each row's out-of-sample probability of being positive: 1 for known positives, and 0 for
-        known negatives.
-    selected : ndarray of bool of shape (n_rows,)
-        Marks the shortlist and the known positives.
-    unlabeled : ndarray of bool of shape (n_rows,)
-        Marks the rows over which the shortlist was optimised.
-    k : int
-        How many of the unlabeled rows are selected.
-    utility : float
-        The metric's expected value on them, if the probabilities are right.
-    model : PUClassifier
-        Fitted. It has the prior, and scores new rows.
-    metric : str, Metric or callable
-        What was optimised.
-    method : str
-        How its expected value was computed.
-
-    Examples
-    --------
-    Of 250 red rows, 100 are labelled. The other 150 hide among 500 unlabeled rows.
-
-    >>> import pandas as pd
-    >>> X = pd.DataFrame({"colour": ["red"] * 250 + ["blue"] * 200 + ["green"] * 150})
-    >>> y = [1] * 100 + [0] * 500
-    >>> result = shortlist(X, y)
-    >>> result.k, int(result.selected.sum())
-    (150, 250)
-    >>> round(result.expected("recall"), 1)
-    1.0
-
-    If three in five of the unlabeled rows were positive, it would be best to take them all.
-
-    >>> result.under(0.6).k
-    500
-    """
-
-    probability: np.ndarray
-    selected: np.ndarray
-    unlabeled: np.ndarray
-    k: int
-    utility: float
-    model: PUClassifier
-    metric: MetricLike
-    method: str
-
-    @property
-    def hidden(self) -> tuple[float, float, float]:
-        """The estimated number of positives among the unlabeled rows: (value, low, high).
-
-        The interval is a 90% one, under the assumptions of :func:`estimate_prior`. It is what the
-        data says, even if a prior was given.
-        """
-        estimate, n = self.model.prior_estimate_, int(self.unlabeled.sum())
-        return n * estimate.value, n * estimate.low, n * estimate.high
-
-    def expected(self, metric: MetricLike) -> float:
-        """Compute what the shortlist can expect of another metric, if the probabilities are right.
-
-        Parameters
-        ----------
-        metric : str, Metric or callable
-            Such as "precision", "recall" or "f1"; see :func:`expected_utility`.
-
-        Returns
-        -------
-        float
-            Its expected value on the unlabeled rows.
-        """
-        return float(expected_utility(self.probability[self.unlabeled], metric)[self.k])
-
-    def under(self, prior: float) -> Decision:
-        """Decide again, with the odds of all the unlabeled rows scaled to meet another prior.
-
-        The model is not refitted, so this can differ from :func:`shortlist` with that prior.
-
-        Parameters
-        ----------
-        prior : float
-            The share of positives to assume among the unlabeled rows.
-
-        Returns
-        -------
-        Decision
-            For the unlabeled rows only, in their order.
-        """
-        prior = check_fraction("prior", prior)
-        odds = logit(self.probability[self.unlabeled].clip(1e-12, 1 - 1e-12))
-        shift = brentq(lambda shift: expit(odds + shift).mean() - prior, -800, 800)
-        return best_decision(expit(odds + shift), self.metric, self.method)
+from .result import Basis, decide
+from .result import Shortlist as Shortlist
 
 
 def shortlist(
@@ -121,6 +26,13 @@ def shortlist(
     prior: float | None = None,
     metric: MetricLike = "f1",
     *,
+    top: int | None = None,
+    gain: float | None = None,
+    cost: float | None = None,
+    groups: ArrayLike | None = None,
+    answers: ArrayLike | None = None,
+    chances: ArrayLike | None = None,
+    estimator: Any = None,
     method: str = "exact",
     pos_label: Any = None,
     known_negative: ArrayLike | None = None,
@@ -128,9 +40,10 @@ def shortlist(
 ) -> Shortlist:
     """Choose the unlabeled rows that are worth following up.
 
-    It fits a :class:`PUClassifier`, and applies :func:`best_decision` to the unlabeled rows'
-    out-of-sample probabilities. It assumes that the labelled positives are typical of all
-    positives, which the data cannot confirm.
+    It ranks them with a :class:`PUClassifier`, and cuts the ranking where the goal is best met.
+    The cut depends on how many positives are hidden. The table alone gives only a ceiling on those
+    that are like the known ones. For a count, answer the rows of :meth:`Shortlist.draw_checks`, and
+    call this again.
 
     Parameters
     ----------
@@ -139,9 +52,24 @@ def shortlist(
     y : array-like of shape (n_rows,)
         One value for the labelled positives, and another for the unlabeled rows.
     prior : float, optional
-        The share of positives among the unlabeled rows. By default, see :func:`estimate_prior`.
+        The share of positives among the unlabeled rows. Checks take its place.
     metric : str, Metric or callable
         What to optimise, as in :func:`expected_utility`. "f2" favours recall, and "f0.5" precision.
+    top : int, optional
+        List exactly this many rows.
+    gain, cost : float, optional
+        What a positive on the list brings, and what following up any row costs. Given together,
+        they choose the list with the best expected profit.
+    groups : array-like of shape (n_rows,), optional
+        Names each row's customer, site or patient, as for :class:`PUClassifier`.
+    answers : array-like of shape (n_rows,), optional
+        1 or 0 for each row that was looked at after a shortlist was made, and NaN for the rest.
+        Leave ``y`` as it was. A row with no chance was followed up by choice: it counts as itself,
+        and helps the ranking.
+    chances : array-like of shape (n_rows,), optional
+        Each drawn row's chance, from :meth:`Shortlist.draw_checks`, and NaN for the rest.
+    estimator : scikit-learn classifier, optional
+        Scores the rows in place of our own models, as for :class:`PUClassifier`.
     method : {"exact", "second-order", "first-order"}
         How to compute the expected metric, as in :func:`expected_utility`.
     pos_label : optional
@@ -155,7 +83,7 @@ def shortlist(
     Returns
     -------
     Shortlist
-        The selection, each row's probability, the number of hidden positives, and the model.
+        The list, each row's probability and rank, and what is known of the hidden positives.
 
     Examples
     --------
@@ -165,18 +93,60 @@ def shortlist(
     >>> X = pd.DataFrame({"colour": ["red"] * 250 + ["blue"] * 200 + ["green"] * 150})
     >>> y = [1] * 100 + [0] * 500
     >>> result = shortlist(X, y)
-    >>> X.colour[result.selected & result.unlabeled].value_counts().to_dict()
+    >>> X.colour[result.listed].value_counts().to_dict()
     {'red': 150}
     """
-    best_decision([], metric, method)  # refuse a bad metric before the long part
-    model = PUClassifier(prior, pos_label=pos_label, random_state=random_state)
-    model.fit(X, y, known_negative)
-    eta = model.training_proba_[:, model.labels_.positive_index]
-    labelled, unlabeled = model.labels_.encode(one_per_row(y, eta)) == P, model.in_population_
-    probability = np.where(unlabeled, eta, labelled)
-    selected = labelled.copy()
-    decision = best_decision(probability[unlabeled], metric, method)
-    selected[unlabeled] = decision.selected
+    goal = Goal(metric, method, top, gain, cost)
+    labels, known = read_pu_labels(y, as_table(X), pos_label)
+    unlabeled = unlabeled_rows(known, known_negative)
+    checks = Checks.for_table(answers, chances, known, unlabeled)
+    count = checks.among(unlabeled).count() if checks.checked.any() else None
+    still_open, found = unlabeled & ~checks.answered, checks.answers == 1
+
+    def fit(negative: np.ndarray) -> tuple[PUClassifier, np.ndarray]:
+        model = PUClassifier(prior, pos_label=pos_label, random_state=random_state)
+        return model, model.fit(X, y, negative).training_proba_[:, labels.positive_index]
+
+    # Following a list up empties the top of U, which would look as if there had been nothing there.
+    # So the probabilities come from the table as it was, and the answers improve only their order.
+    first, eta = model, scores = fit(~known & ~unlabeled)
+    if checks.answered.any() and still_open.sum() >= 2:
+        model, scores = fit(~known & ~still_open & ~found)
+    scores_u, eta = scores[unlabeled], recalibration.in_order_of(scores[unlabeled], eta[unlabeled])
+
+    basis: Basis
+    if count:
+        basis, hidden = "checked", count
+        eta = recalibration.fitted_to(eta, checks.checked[unlabeled], checks.answers[unlabeled])
+    elif prior is not None:
+        total = float(np.clip(prior * len(eta), checks.found, checks.found + still_open.sum()))
+        basis, hidden = "given", Estimate(total, total, total)
+        if checks.answered.any() and still_open.any():
+            eta = recalibration.with_total(eta, total - checks.found, still_open[unlabeled])
+    else:
+        left = eta[still_open[unlabeled]].sum()
+        slack = len(eta) * (first.prior_estimate_.high - first.prior_estimate_.value)
+        most = float(checks.found + min(left + slack, still_open.sum()))
+        basis, hidden = "ceiling", Estimate(float(checks.found + left), float(checks.found), most)
+
+    link, weak = recalibration.link_through(scores_u, eta), tells_little(scores[known], scores_u)
+    probability = np.where(still_open, link(scores), known | found)
+    decision = decide(goal, probability[still_open], basis, weak)
+    selected = known | found
+    selected[still_open] = decision.selected
     return Shortlist(
-        probability, selected, unlabeled, decision.k, decision.utility, model, metric, method
+        probability=probability,
+        selected=selected,
+        unlabeled=still_open,
+        known=known,
+        answers=checks.answers,
+        chances=checks.chances,
+        k=decision.k,
+        utility=decision.utility,
+        basis=basis,
+        hidden=hidden,
+        weak=weak,
+        goal=goal,
+        model=model,
+        link=link,
     )

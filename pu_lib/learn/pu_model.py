@@ -97,9 +97,14 @@ class PUModel(BinaryClassifier):
         self.training_proba_ = self._columns(eta)
 
     def _columns(self, eta: np.ndarray) -> np.ndarray:
-        if self.population == "all":  # put the labelled positives back among the rows
-            eta = 1 - (1 - eta) / (1 + self.labelled_odds_ * eta)
+        if self.population == "all":
+            eta = with_labelled(eta, self.labelled_odds_)
         return np.column_stack([1 - eta, eta] if self.labels_.positive_index else [eta, 1 - eta])
+
+
+def with_labelled(eta: np.ndarray, labelled_odds: float) -> np.ndarray:
+    """The probabilities, once so many labelled positives for each hidden one are put back."""
+    return 1 - (1 - eta) / (1 + labelled_odds * eta)
 
 
 def read_pu_labels(y: ArrayLike, rows: Any, pos_label: Any) -> tuple[Labels, np.ndarray]:

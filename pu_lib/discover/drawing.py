@@ -1,0 +1,31 @@
+"""Which rows to check: one at random from each block of the ranking."""
+
+import numpy as np
+
+_EVEN = 0.15  # the share of the checks that is spread evenly, in case the model is wrong
+
+
+def draw(eta: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of n of these rows, and the size of the block that each was drawn from."""
+    order = np.argsort(-eta, kind="stable")
+    edges = _edges(_attention(eta[order]), n)
+    return order[rng.integers(edges[:-1], edges[1:])], np.diff(edges)
+
+
+def variance_of_one_check(eta: np.ndarray) -> float:
+    """The count's variance is about this over the number of checks, if ``eta`` is right."""
+    return float(np.sum(eta * (1 - eta) / _attention(eta)))
+
+
+def _attention(eta: np.ndarray) -> np.ndarray:
+    """Each row's share of the checks."""
+    doubt = np.cbrt(eta.clip(1e-12, 0.5))
+    return (1 - _EVEN) * doubt / doubt.sum() + _EVEN / len(eta)
+
+
+def _edges(attention: np.ndarray, n: int) -> np.ndarray:
+    """Cut the rows into n blocks of about equal attention, none of them empty."""
+    steps = np.arange(n + 1)
+    edges = np.r_[attention.cumsum().searchsorted(steps[:-1] / n), len(attention)]
+    spare = np.maximum.accumulate(edges - steps).clip(max=len(attention) - n)
+    return spare + steps
