@@ -1,7 +1,7 @@
 """Choosing the ramp classifier's width and penalty by cross-validating its own risk."""
 
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..theory.losses import ramp, zero_one
 from ..theory.risks import SAMPLE_NAMES
 from . import kernel_map
 from .folds import Fold, Seed, split
+from .labels import one_per_row
 from .ramp import RampModel
 from .solvers.cccp import minimise
 
@@ -135,7 +136,8 @@ class RampClassifierCV(RampModel):
         table, gammas = rows, [np.nan]
         if self.kernel == "gaussian":
             table = kernel_map.squared_distances(rows, rows)
-            default = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(table))
+            counted = table if weights.all() else table[np.ix_(weights > 0, weights > 0)]
+            default = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(counted))
             gammas = _grid("gammas", default if self.gammas is None else self.gammas)
 
         folds = self._folds(rows, samples, weights, groups)
@@ -153,12 +155,17 @@ class RampClassifierCV(RampModel):
         self, X: np.ndarray, samples: np.ndarray, weights: np.ndarray, groups: ArrayLike | None
     ) -> list[Fold]:
         """Each held-out risk needs rows of every sample. Rows without weight are left out."""
-        for sample, count in zip(*np.unique(samples, return_counts=True), strict=True):
+        counted = np.flatnonzero(weights)
+        for sample, count in zip(*np.unique(samples[counted], return_counts=True), strict=True):
             if isinstance(self.cv, Integral) and count < self.cv:
                 raise InputError(
                     f"cv={self.cv} folds need at least {self.cv} {SAMPLE_NAMES[sample]} rows, "
                     f"but there are {count}. Lower cv, or use RampClassifier."
                 )
+        if isinstance(self.cv, Real):  # we deal the folds, so each gets its share of counted rows
+            groups = None if groups is None else one_per_row(groups, X)[counted]
+            folds = split(self.cv, X[counted], samples[counted], groups, self.random_state)
+            return [(counted[train], counted[test]) for train, test in folds]
         folds = split(self.cv, X, samples, groups, self.random_state)
         return [(train[weights[train] > 0], test[weights[test] > 0]) for train, test in folds]
 

@@ -6,15 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
-from ..theory.checks import check_choice, check_count, check_positive
+from ..theory.checks import as_weights, check_choice, check_count, check_positive
 from ..theory.losses import zero_one
-from ..theory.risks import SAMPLE_NAMES, Risk
+from ..theory.risks import Risk
 from . import kernel_map
-from .base import BinaryClassifier, as_input_error
+from .base import BinaryClassifier
 from .labels import Labels, one_per_row
 from .solvers.cccp import Solution
 
@@ -47,8 +47,8 @@ class RiskModel(BinaryClassifier):
             Marks the sample that each row came from.
         sample_weight : array-like of shape (n_rows,), optional
             Each row's weight in the mean over its own sample; the prior alone weighs the samples
-            against each other. A weight of 2 counts as the row standing twice, except that the
-            kernel map has one centre for it.
+            against each other. A weight of 0 leaves the row out. A weight of 2 counts as the row
+            standing twice, except that the kernel map has one centre for it.
 
         Returns
         -------
@@ -119,7 +119,7 @@ class RiskModel(BinaryClassifier):
         """
         scores = self._positive_scores(X)
         samples = self.labels_.encode(one_per_row(y, scores))
-        risk = self._risk_of(samples, _checked_weights(sample_weight, scores))
+        risk = self._risk_of(samples, as_weights(sample_weight, len(scores)))
         return 1 - float(risk(scores, zero_one))
 
     def _positive_scores(self, X: ArrayLike) -> np.ndarray:
@@ -131,18 +131,8 @@ class RiskModel(BinaryClassifier):
                 "prior is required: the share of positives among the unlabeled rows (for "
                 'risk="pn", in the population). If it is unknown, see estimate_prior.'
             )
-        risk = Risk.of(self.risk, samples, self.prior, self.mix)
-        if (weights == 1).all():
-            return risk
-        relative = np.empty(len(samples))
-        for sample in np.unique(samples):
-            rows = samples == sample
-            if not weights[rows].any():
-                raise InputError(
-                    f"Every {SAMPLE_NAMES[sample]} row has a weight of zero, so that class is missing."
-                )
-            relative[rows] = weights[rows] / weights[rows].mean()
-        return Risk(risk.positive * relative, risk.negative * relative)
+        unequal = None if (weights == 1).all() else weights
+        return Risk.of(self.risk, samples, self.prior, self.mix, unequal)
 
     def _prepare(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -152,12 +142,13 @@ class RiskModel(BinaryClassifier):
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         check_count("max_iter", self.max_iter)
         rows = self._numeric_rows(X, reset=True)
+        weights = as_weights(sample_weight, len(rows))
         if self.kernel == "gaussian":
             kernel_map.check_size(len(rows))
         marks = one_per_row(y, rows)
         self.labels_ = Labels.of(marks, self.risk, self.pos_label)
         self.classes_ = self.labels_.classes
-        return rows, self.labels_.encode(marks), _checked_weights(sample_weight, rows)
+        return rows, self.labels_.encode(marks), weights
 
     def _fit(
         self,
@@ -196,19 +187,3 @@ class RiskModel(BinaryClassifier):
             ConvergenceWarning,
             stacklevel=3,
         )
-
-
-def _checked_weights(sample_weight: ArrayLike | None, rows: np.ndarray) -> np.ndarray:
-    if sample_weight is None:
-        return np.ones(len(rows))
-    with as_input_error():
-        weights = check_array(
-            sample_weight,
-            dtype=np.float64,
-            ensure_2d=False,
-            ensure_non_negative=True,
-            input_name="sample_weight",
-        )
-    if weights.shape != (len(rows),):
-        raise InputError(f"sample_weight needs one value a row, but has shape {weights.shape}.")
-    return weights

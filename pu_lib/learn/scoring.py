@@ -11,15 +11,20 @@ from sklearn.metrics import roc_auc_score
 
 from ..decide.metrics import MetricLike, as_metric
 from ..errors import InputError
-from ..theory.checks import check_fraction
-from ..theory.risks import N, P, U
+from ..theory.checks import as_weights, check_fraction
+from ..theory.risks import N, P, U, relative_weights
 from .base import as_input_error
 from .labels import Labels, one_per_row
 from .wrappers import estimators_in
 
 
 def pu_score(
-    y: ArrayLike, output: ArrayLike, metric: MetricLike, prior: float, pos_label: Any = None
+    y: ArrayLike,
+    output: ArrayLike,
+    metric: MetricLike,
+    prior: float,
+    pos_label: Any = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """Estimate a metric on the unlabeled rows' true classes, which are never seen.
 
@@ -40,6 +45,8 @@ def pu_score(
     pos_label : optional
         The label of the positives; by default the greater of the two. Text labels and blanks
         need it.
+    sample_weight : array-like of shape (n_rows,), optional
+        Each row's weight within its sample, such as one that makes the positives typical.
 
     Returns
     -------
@@ -57,13 +64,17 @@ def pu_score(
     marks, answers = one_per_row(y, output), one_per_row(output, y)
     labels, prior = Labels.of(marks, "pu", pos_label), check_fraction("prior", prior)
     labelled = labels.encode(marks) == P
+    weights = as_weights(sample_weight, len(marks)).copy()
+    for sample, rows in (P, labelled), (U, ~labelled):
+        weights[rows] = relative_weights(sample, weights[rows])
     if _is_ranking(metric):
         with as_input_error():
-            against_unlabeled = roc_auc_score(labelled, answers)
+            against_unlabeled = roc_auc_score(labelled, answers, sample_weight=weights)
         # A share `prior` of those comparisons are between two positives, and so are coin tosses.
         return float(np.clip((against_unlabeled - prior / 2) / (1 - prior), 0, 1))
     selected = labels.encode(answers) == P
-    recall, selected_share = selected[labelled].mean(), selected[~labelled].mean()
+    recall = np.average(selected[labelled], weights=weights[labelled])
+    selected_share = np.average(selected[~labelled], weights=weights[~labelled])
     true_share = np.clip(prior * recall, selected_share + prior - 1, selected_share)
     return float(as_metric(metric)(true_share, selected_share, prior))
 
@@ -90,7 +101,7 @@ def pu_scorer(
     Returns
     -------
     callable
-        From a fitted model, ``X`` and ``y`` to the estimate.
+        From a fitted model, ``X``, ``y`` and perhaps ``sample_weight`` to the estimate.
 
     Examples
     --------
@@ -114,7 +125,13 @@ def _is_ranking(metric: MetricLike) -> bool:
 
 
 def _score(
-    model: Any, X: Any, y: ArrayLike, metric: MetricLike, prior: float | None, pos_label: Any
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    metric: MetricLike,
+    prior: float | None,
+    pos_label: Any,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     fitted = [part for part in estimators_in(model) if hasattr(part, "classes_")]
     if prior is None:
@@ -122,11 +139,11 @@ def _score(
     own_label = _own_pos_label(model, fitted)
     pos_label = own_label if pos_label is None else pos_label
     if not _is_ranking(metric):
-        return pu_score(y, model.predict(X), metric, prior, pos_label)
+        return pu_score(y, model.predict(X), metric, prior, pos_label, sample_weight)
     has_probabilities = hasattr(model, "predict_proba")
     scores = model.predict_proba(X)[:, 1] if has_probabilities else model.decision_function(X)
     sign = Labels.of(one_per_row(y, scores), "pu", pos_label).sign
-    return pu_score(y, sign * scores, metric, prior, pos_label)
+    return pu_score(y, sign * scores, metric, prior, pos_label, sample_weight)
 
 
 def _own_prior(fitted: list[Any]) -> float:

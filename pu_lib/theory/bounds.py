@@ -20,7 +20,7 @@ from .checks import (
     check_fraction,
     check_positive,
 )
-from .risks import N, P, U, sample_weights
+from .risks import N, P, U, weights_of_means
 
 
 def _terms(
@@ -30,7 +30,7 @@ def _terms(
     check_choice("risk", risk, ("pn", "pu", "nu"))
     samples = {P: ("p", n_p), N: ("n", n_n), U: ("u", n_u)}
     terms: dict[str, tuple[float, float]] = {}
-    for sample, (as_positive, as_negative) in sample_weights(risk, prior).items():
+    for sample, (as_positive, as_negative) in weights_of_means(risk, prior).items():
         letter, size = samples[sample]
         if not (isinstance(size, Real) and float(size) >= 1):
             raise InputError(f"n_{letter} must be at least 1, got {size!r}.")

@@ -45,6 +45,23 @@ def as_numbers(name: str, values: Any) -> np.ndarray:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
 
 
+def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """Return one finite weight from 0 up for each row. None gives them all 1."""
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = as_numbers("sample_weight", sample_weight)
+    if weights.shape != (n_rows,):
+        raise InputError(
+            f"sample_weight needs one value a row, {n_rows} in all, but has shape {weights.shape}."
+        )
+    if (bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
+        raise InputError(
+            f"sample_weight must be finite and not negative, but is {weights[bad[0]]:g} "
+            f"at position {bad[0]}."
+        )
+    return weights
+
+
 def as_generator(random_state: Any) -> np.random.Generator:
     """Return a generator from a seed or another generator, or a fresh one for None."""
     try:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .checks import as_numbers, check_choice, check_fraction
+from .checks import as_numbers, as_weights, check_choice, check_fraction
 from .losses import LOSSES, Loss
 
 P, N, U = 1, -1, 0  # the sample that a row came from
@@ -16,7 +16,7 @@ SAMPLE_NAMES = {P: "positive", N: "negative", U: "unlabeled"}
 SAMPLES = {"pn": (P, N), "pu": (P, U), "nu": (U, N), "pnu": (P, N, U)}  # the positive side first
 
 
-def sample_weights(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple[float, float]]:
+def weights_of_means(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple[float, float]]:
     """For each sample, the weights of its mean ℓ(g, +1) and of its mean ℓ(g, −1).
 
     The risk is π·R₊ + (1 − π)·R₋ (eq. 1). Since p = π·p₊ + (1 − π)·p₋, the part of a missing
@@ -35,6 +35,15 @@ def sample_weights(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple
         U: (nu, pu),
     }
     return {sample: weights[sample] for sample in SAMPLES[risk]}
+
+
+def relative_weights(sample: int, weights: np.ndarray) -> np.ndarray:
+    """The weights of one sample's rows, as shares of the largest, so that no sum overflows."""
+    if not weights.any():
+        raise InputError(
+            f"Every {SAMPLE_NAMES[sample]} row has a weight of zero, so that class is missing."
+        )
+    return weights / weights.max()
 
 
 class FoldedRisk(NamedTuple):
@@ -107,13 +116,25 @@ class Risk:
     [-0.25, -0.25, 0.25, 0.25, 0.25, 0.25]
     >>> float(risk([2, 1, 3, 1, 2, -1], LOSSES["zero_one"]))
     0.25
+
+    The first positive can stand for three times as many positives as the second:
+
+    >>> Risk.of("pu", [1, 1, 0, 0], prior=0.5, sample_weight=[3, 1, 1, 1]).positive.tolist()
+    [0.375, 0.125, 0.0, 0.0]
     """
 
     positive: np.ndarray
     negative: np.ndarray
 
     @classmethod
-    def of(cls, risk: str, samples: ArrayLike, prior: float, mix: float = 0.0) -> Self:
+    def of(
+        cls,
+        risk: str,
+        samples: ArrayLike,
+        prior: float,
+        mix: float = 0.0,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Build the estimator for a set of rows.
 
         Parameters
@@ -126,6 +147,9 @@ class Risk:
             The share of positives among the unlabeled rows (for "pn", in the population).
         mix : float
             For "pnu", from −1 to 1: the weight of PU (above 0) or NU (below 0) against PN.
+        sample_weight : array-like of shape (n_rows,), optional
+            Each row's weight in the mean over its own sample. The prior alone weighs the samples
+            against each other.
 
         Returns
         -------
@@ -133,15 +157,21 @@ class Risk:
             The weights of these rows.
         """
         marks = np.ravel(samples)
+        weights = None if sample_weight is None else as_weights(sample_weight, len(marks))
         positive, negative = np.zeros((2, len(marks)))
-        for sample, (as_positive, as_negative) in sample_weights(risk, prior, mix).items():
+        for sample, (as_positive, as_negative) in weights_of_means(risk, prior, mix).items():
             rows = marks == sample
             size = np.count_nonzero(rows)
             if size == 0:
                 raise InputError(
                     f"The {risk.upper()} risk needs {SAMPLE_NAMES[sample]} rows, and got none."
                 )
-            positive[rows], negative[rows] = as_positive / size, as_negative / size
+            if weights is None:
+                positive[rows], negative[rows] = as_positive / size, as_negative / size
+            else:
+                relative = relative_weights(sample, weights[rows])
+                shares = relative / relative.sum()
+                positive[rows], negative[rows] = as_positive * shares, as_negative * shares
         return cls(positive, negative)
 
     def __call__(self, scores: ArrayLike, loss: Loss, non_negative: bool = False) -> np.ndarray:
@@ -193,6 +223,8 @@ def estimate_risk(
     non_negative: bool = False,
 ) -> float:
     """Estimate a classifier's risk from its scores on each sample.
+
+    To weigh the rows, use :meth:`Risk.of`.
 
     Parameters
     ----------

@@ -48,7 +48,7 @@ def exceptions(estimator):
     if getattr(estimator, "kernel", None) == "gaussian":
         reasons[weights] = "A repeated row is one more centre of the kernel map."
     if isinstance(estimator, pu_lib.ConvexPUClassifier | pu_lib.NonNegativePUClassifier):
-        reasons[weights] = "L-BFGS stops short of its 7 digits; test_ramp.py checks 4."
+        reasons[weights] = "L-BFGS stops short of its 7 digits; test_weights.py checks 4."
     return reasons
 
 

@@ -8,9 +8,6 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold
 
 from pu_lib import (
-    ConvexPUClassifier,
-    InputError,
-    NonNegativePUClassifier,
     RampClassifier,
     RampClassifierCV,
     draw_samples,
@@ -131,47 +128,6 @@ def test_the_search_takes_groups():
     assert 1 - ours.cv_results_["zero_one"] == pytest.approx(
         theirs.fit(X, Y, groups=groups).best_score_
     )
-
-
-@pytest.mark.parametrize(
-    "model",
-    [
-        *(RampClassifier(risk, 0.4, 0.1, mix=0.5) for risk in ("pn", "pu", "nu", "pnu")),
-        *(ConvexPUClassifier(0.4, loss, 0.1) for loss in ("logistic", "squared", "double_hinge")),
-        NonNegativePUClassifier(0.4, 0.1),
-    ],
-    ids=repr,
-)
-def test_a_weight_counts_as_that_many_copies_of_the_row(model):
-    rows, y = draw_samples("gaussians", 0.4, 25, 20, 80).training_set(model.risk)
-    weights = np.random.default_rng(0).integers(0, 4, len(y))
-    copies = rows.repeat(weights, axis=0), y.repeat(weights)
-    expected, score = model.fit(*copies).decision_function(rows), model.score(*copies)
-    assert model.fit(rows, y).decision_function(rows) != pytest.approx(expected, abs=0.01)
-    assert model.fit(rows, y, weights).decision_function(rows) == pytest.approx(expected, abs=1e-4)
-    assert model.score(rows, y, weights) == pytest.approx(score)
-
-
-def test_the_search_weighs_its_held_out_rows_too():
-    weights, folds = np.random.default_rng(0).integers(0, 4, len(Y)), np.arange(len(Y)) % 3
-    search = RampClassifierCV("pu", 0.4, "linear", [0.1], cv=GroupKFold(3))
-    search.fit(X.repeat(weights, axis=0), Y.repeat(weights), groups=folds.repeat(weights))
-    expected = search.cv_results_["ramp"]
-    assert search.fit(X, Y, weights, folds).cv_results_["ramp"] == pytest.approx(expected, abs=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("weights", "message"),
-    [
-        (-np.ones(len(Y)), "Negative values"),
-        (np.full(len(Y), np.nan), "NaN"),
-        (np.ones(3), "one value a row"),
-        (1 - Y, "Every positive row has a weight of zero"),
-    ],
-)
-def test_bad_weights(weights, message):
-    with pytest.raises(InputError, match=message):
-        RampClassifier(prior=0.4).fit(X, Y, weights)
 
 
 def test_ties_go_to_the_ramp_risk_then_the_smoother_model():
