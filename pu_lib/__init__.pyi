@@ -5,7 +5,7 @@ from .decide.rules import Threshold as Threshold
 from .decide.rules import best_decision as best_decision
 from .decide.rules import expected_utility as expected_utility
 from .decide.rules import population_threshold as population_threshold
-from .discover.checks import count_hidden as count_hidden
+from .discover.counting import count_hidden as count_hidden
 from .discover.intervals import Estimate as Estimate
 from .discover.mixture import PriorEstimate as PriorEstimate
 from .discover.pu_classifier import PUClassifier as PUClassifier

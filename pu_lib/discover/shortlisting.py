@@ -11,6 +11,7 @@ from ..learn.folds import Seed
 from ..learn.pu_model import read_pu_labels
 from . import recalibration
 from .checks import Checks
+from .counting import count
 from .encoding import as_table
 from .evidence import tells_little
 from .first_round import unlabeled_rows
@@ -100,7 +101,7 @@ def shortlist(
     labels, known = read_pu_labels(y, as_table(X), pos_label)
     unlabeled = unlabeled_rows(known, known_negative)
     checks = Checks.for_table(answers, chances, known, unlabeled)
-    count = checks.among(unlabeled).count() if checks.checked.any() else None
+    counted = count(checks.among(unlabeled)) if checks.checked.any() else None
     still_open, found = unlabeled & ~checks.answered, checks.answers == 1
 
     def fit(negative: np.ndarray) -> tuple[PUClassifier, np.ndarray]:
@@ -115,8 +116,8 @@ def shortlist(
     scores_u, eta = scores[unlabeled], recalibration.in_order_of(scores[unlabeled], eta[unlabeled])
 
     basis: Basis
-    if count:
-        basis, hidden = "checked", count
+    if counted:
+        basis, hidden = "checked", counted
         eta = recalibration.fitted_to(eta, checks.checked[unlabeled], checks.answers[unlabeled])
     elif prior is not None:
         total = float(np.clip(prior * len(eta), checks.found, checks.found + still_open.sum()))

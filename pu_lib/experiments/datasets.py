@@ -18,6 +18,7 @@ BENCHMARKS = (
 )
 
 BRADYPUS = DATA / "bradypus.csv"  # sightings of a sloth, and random background sites
+HYPOTHYROID = DATA / "hypothyroid.csv"  # patients' records, each with its diagnosis
 
 
 def load_benchmark(name: str) -> tuple[np.ndarray, np.ndarray]:
