@@ -1,7 +1,7 @@
 """A chance that says which round drew it, and shows if it has been edited.
 
 A row drawn from a block of w rows has the chance 1/w. That is written to six decimals, followed by
-two digits for the round and a check digit: 0.040000013 is 1/25, in round 1. So the sheet needs no
+two digits for the round and a check digit: 0.040000019 is 1/25, in round 1. So the sheet needs no
 other column, and can be sorted freely. Nine decimals are what a spreadsheet keeps when it saves CSV.
 """
 
@@ -14,7 +14,7 @@ def stamp(blocks: np.ndarray, rounds: np.ndarray | int) -> np.ndarray:
     """The chances of rows drawn from blocks of these sizes."""
     scale = _scale(blocks)
     digits = np.minimum(scale // blocks, scale - 1)  # a certain draw is 0.999999, and its stamp
-    check = (blocks + rounds) % 5 * 2 + 1  # odd, so that no rounded or doubled chance passes
+    check = 3 ** ((blocks + rounds) % 4) % 10  # 1, 3, 9 or 7: none is left by rounding or halving
     return (1000 * digits + 10 * rounds + check) / (1000 * scale)
 
 

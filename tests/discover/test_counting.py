@@ -134,7 +134,7 @@ def test_blanks_may_be_of_any_kind():
         ([1, "yse"], [0.5, 0.5], "Row 1 of answers"),
         ([1, 0], [0, 0.5], "Row 0 of chances"),
         ([1, 0], [0.5, 1.5], "Row 1 of chances"),
-        ([1, 0], [0.040000013, 0.04], "Row 1 of chances .* edited"),
+        ([1, 0], [0.040000019, 0.04], "Row 1 of chances .* edited"),
         ([1, 0], [0.5], "each of the 2 rows"),
         ([1, np.nan], [np.nan, 0.5], "nothing to count"),
     ],
