@@ -11,6 +11,8 @@ from .discover.mixture import PriorEstimate as PriorEstimate
 from .discover.pu_classifier import PUClassifier as PUClassifier
 from .discover.pu_classifier import WeakEvidenceWarning as WeakEvidenceWarning
 from .discover.pu_classifier import estimate_prior as estimate_prior
+from .discover.reasons import Reasons as Reasons
+from .discover.reasons import explain as explain
 from .discover.result import Selection as Selection
 from .discover.result import Shortlist as Shortlist
 from .discover.shortlisting import shortlist as shortlist

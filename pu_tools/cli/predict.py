@@ -96,11 +96,11 @@ def predict(
     from pu_lib.files import replacing
 
     from ..report.findings import findings
+    from ..report.listing import listing
     from ..report.page import page
+    from ..report.run import Run
 
-    with warnings.catch_warnings(
-        record=True, action="always", category=WeakEvidenceWarning
-    ) as caught:
+    with warnings.catch_warnings(action="ignore", category=WeakEvidenceWarning):
         result = shortlist(
             X,
             labels.positive,
@@ -110,8 +110,10 @@ def predict(
             known_negative=labels.negative,
             random_state=seed,
         )
-    sentences = findings(result) + [f"Warning: {warning.message}" for warning in caught or ()]
-    html = page(result, table.name, sentences, notes) if report else ""
+    scores = result.probability, result.selected, result.rank
+    own = listing(result, X, X, values.table, X.attrs["sources"], *scores, out=out)
+    run = Run(result, own, table, label=label, arguments=["--label", label], notes=notes)
+    sentences, html = findings(run), page(run) if report else ""
     added = {names[0]: result.probability.round(9), names[1]: result.selected.astype(int)}
     on_writing = write_table(whole, pd.DataFrame(added, X.index), out, verbatim)
     if report:

@@ -1,25 +1,186 @@
-"""A shortlist in a few sentences."""
+"""A shortlist in plain words: warnings, what is known, what is assumed, and what to do next."""
 
-from pu_lib.discover.shortlisting import Shortlist
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pu_lib import Shortlist
+
+from .cautions import about_the_model, cautions
+from .run import Run
+from .steps import Step, after_drawing, next_step
+from .wording import about, as_given, counted, money, number, percent, series, times
+
+_LEADING_COLUMNS = 3
 
 
-def findings(result: Shortlist) -> list[str]:
-    model, n, (hidden, low, high) = result.model, result.unlabeled.sum(), result.hidden
-    estimate = f"{hidden:,.0f} (90% interval {low:,.0f} to {high:,.0f})"
-    if model.prior is None:
-        first = f"about {estimate}, a prior of {model.prior_:.3g}"
+def findings(run: Run) -> list[str]:
+    """The summary of `pu predict`, as lines, with an empty one between paragraphs."""
+    parts = [on_the_list(run), on_the_count(run)]
+    return _laid_out(cautions(run), [list(part) for part in parts], next_step(run))
+
+
+def check_findings(
+    result: Shortlist,
+    drawn: np.ndarray,
+    sheet: Path,
+    arguments: Sequence[str],
+    warnings: Sequence[str] = (),
+    answers: str = "answer",
+) -> list[str]:
+    """The summary of `pu check`. ``drawn`` has the chances of the new rows, and NaN elsewhere."""
+    n, earlier = int(np.sum(drawn > 0)), int(result.unanswered.sum())
+    if n == result.unlabeled.sum() - earlier:
+        lines = [f"Drew all of the {counted(n, 'row')} that could still be drawn."]
     else:
-        first = f"{n * model.prior_:,.0f} by the given prior; the data suggest {estimate}"
-    lines = [f"Hidden positives among {n:,} unlabeled rows: {first}."]
-    lines.append(
-        f"Shortlist: {result.k:,} rows, for an expected {result.metric} of {result.utility:.3f}."
-    )
-    if model.prior is None and 20 * hidden < (result.selected & ~result.unlabeled).sum():
-        lines.append(
-            "Almost no unlabeled row resembles the most distinctive known positives. If those are "
-            "only the obvious cases, the estimate is too low: give --prior instead."
+        lines = [
+            f"Drew {number(n)} of the {number(result.unlabeled.sum())} unlabeled rows at random. "
+            "Some look unlikely on purpose: they show what the ranking misses."
+        ]
+    if earlier:
+        lines.append(f"Still unanswered from earlier draws: {counted(earlier, 'row')}.")
+    task = [
+        f"In {sheet}, look into each row that has a chance and no answer. Under {answers!r}, write "
+        "1 if it is a positive and 0 if it is not.",
+        "Answer them all: each blank widens the interval. You may sort the sheet, but leave the "
+        "chances as they are.",
+    ]
+    warnings = [*about_the_model(result), *warnings]
+    return _laid_out(warnings, [lines, task], after_drawing(sheet, arguments, answers), "")
+
+
+def on_the_list(run: Run) -> Iterator[str]:
+    """What is known of it. Only with checks does that include how many of its rows are real."""
+    result, listing = run.result, run.listing
+    if not len(listing.ranked):
+        return
+    rows = counted(len(listing.ranked), "unlabeled row")
+    if run.applied:
+        rows += f" of {listing.table.path.name}"
+    if not listing.k:
+        yield f"Ranked the {rows}, and listed none."
+        return
+    yield f"Ranked the {rows}, and listed the top {number(listing.k)}{_rule(run)}."
+    if result.basis == "checked":
+        yield from _promise(run)
+    elif result.k:
+        yield from _evidence(run)
+    if names := [repr(column.name) for column in listing.influences[:_LEADING_COLUMNS]]:
+        yield f"What puts rows on the list is mostly {series(names)}."
+
+
+def on_the_count(run: Run) -> Iterator[str]:
+    """How many positives are hidden, what that rests on, and what follows from it."""
+    result = run.result
+    where = f" in {run.table.name}" if run.applied else ""
+    if result.basis == "checked":
+        yield from _checked_count(result, where)
+        return
+    if answered := np.sum(~np.isnan(result.answers)):
+        yield f"Followed up so far: {counted(answered, 'row')}, with {counted(result.found, 'positive')}."
+    left, most = result.hidden.value - result.found, result.hidden.high - result.found
+    noun = "more positive" if answered else "positive"
+    if run.blind:
+        yield "The table cannot tell how many positives are hidden, or how many listed rows are real."
+        return
+    if run.at_best:
+        yield (
+            f"Hidden{where}: at most about {counted(left, noun)} like the known ones "
+            f"({number(most)}, allowing for chance)."
         )
-    if result.k:
-        precision, recall, f1 = map(result.expected, ("precision", "recall", "f1"))
-        lines.append(f"Expected precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}.")
-    return [*lines, "All of this assumes that the known positives are typical of the hidden ones."]
+        yield "That is a ceiling: there may be far fewer, and it leaves out positives of other kinds."
+    else:
+        prior = as_given(result.model.prior_)
+        yield f"Hidden{where}: {counted(left, noun)}, if the given prior of {prior} is right."
+    if run.listing.k:
+        yield from _promise(run)
+
+
+def _rule(run: Run) -> str:
+    goal = run.result.goal
+    if goal.top is not None:
+        return ", as asked" if goal.top == run.listing.k else ", which is all of them"
+    if run.blind:
+        return "; with such columns a list stops at a tenth of the rows"
+    if goal.gain and goal.cost:
+        return f", where a gain of {as_given(goal.gain)} can repay a cost of {as_given(goal.cost)}"
+    return f", the length with the best expected {run.metric}"
+
+
+def _evidence(run: Run) -> Iterator[str]:
+    """What the known positives show, whatever the number of hidden ones."""
+    result = run.result
+    recall, lift = result.recall, result.lift
+    subject = "The list"
+    if run.applied:
+        subject = f"In {run.table.name}, the list by the same rule ({counted(result.k, 'row')})"
+    elif not np.isnan(result.answers).all():
+        subject = "With the rows already followed up, the list"
+    yield (
+        f"{subject} catches {about(recall.value)} of the positives that are like the "
+        f"{number(result.known.sum())} known ones "
+        f"(recall; 90% interval {percent(recall.low)} to {percent(recall.high)})."
+    )
+    if lift.low > 1:
+        yield (
+            f"A listed row is {times(lift.value)} times as likely as a random row to be such a "
+            f"positive ({times(lift.low)} to {times(lift.high)})."
+        )
+    else:
+        yield "Nothing shows that a listed row is likelier than a random row to be such a positive."
+
+
+def _promise(run: Run) -> Iterator[str]:
+    """What the list is worth, if the probabilities are right."""
+    listing, goal = run.listing, run.result.goal
+    real, k = listing.real, listing.k
+    opening = {"ceiling": "At best, about", "given": "Then about", "checked": "About"}
+    start = f"{opening[run.result.basis]} {number(real)} of the {counted(k, 'listed row')}"
+    if run.at_best:
+        yield f"{start} will be such positives (precision at best {percent(real / k)})."
+    else:
+        yield f"{start} will be real (precision {percent(real / k)})."
+    if run.result.basis == "checked" and real:
+        share = about(real / listing.ranked.sum())
+        yield (
+            f"They are {share} of the positives still to find (recall), and a listed row is "
+            f"{times(real / k / listing.ranked.mean())} times as likely as a random row to be one."
+        )
+    if goal.gain and goal.cost:
+        profit = money(run.profit(k, real))
+        line = f"Expected profit: {'at best ' * run.at_best}{profit}, after costs of {money(k * goal.cost)}."
+        if run.at_best:
+            line += (
+                f" It is a loss if {percent(goal.cost / goal.gain)} of the list or less is real."
+            )
+        yield line
+
+
+def _checked_count(result: Shortlist, where: str) -> Iterator[str]:
+    value, low, high = result.hidden
+    if round(low) == round(high):
+        yield f"Hidden{where}: {counted(value, 'positive')}, by {counted(result.checked, 'check')}."
+    else:
+        yield (
+            f"Hidden{where}: about {counted(value, 'positive')} (90% interval {number(low)} to "
+            f"{number(high)}), by {counted(result.checked, 'random check')}. "
+            "That rests on no assumption about the known positives."
+        )
+    if result.found and result.unlabeled.any():
+        left = number(round(value) - result.found)
+        yield f"Found so far: {number(result.found)}. Still to find: about {left}."
+    if result.model.prior is not None:
+        yield "The checks take the place of the given prior."
+    if result.typical:
+        yield "The known positives were typical: those that the checks found look like them."
+    elif result.typical is None:
+        yield "The checks found too few positives to tell whether the known ones were typical."
+
+
+def _laid_out(
+    warnings: Sequence[str], paragraphs: list[list[str]], step: Step, label: str = "Next: "
+) -> list[str]:
+    last = [label + step.text, *([f"  {step.command}"] if step.command else [])]
+    paragraphs = [[f"Warning: {text}" for text in warnings], *paragraphs, last]
+    return [line for lines in paragraphs if lines for line in ("", *lines)][1:]

@@ -1,60 +1,149 @@
-"""A shortlist as one self-contained HTML page."""
+"""A shortlist as one self-contained HTML page, for a reader who did not run the command."""
 
-import io
-from importlib.resources import files
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
+import jinja2
 import numpy as np
 
-from pu_lib.decide.rules import expected_utility
-from pu_lib.discover.shortlisting import Shortlist
+from pu_lib import Shortlist
+
+from . import wording
+from .cautions import cautions
+from .findings import on_the_count, on_the_list
+from .listing import Listing, column_name
+from .run import Run
+from .steps import next_step
+from .wording import counted, excerpt, number, percent, times
+
+_MOST_ROWS = 100  # a few printed pages; the file has them all
+_MOST_IDENTIFIERS = 2  # to fit a phone
+_ROUND_LENGTHS = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
 
 
-def page(result: Shortlist, name: str, sentences: list[str], notes: list[str]) -> str:
-    import jinja2
+class Figure(NamedTuple):
+    """A key number, with the words above and below it."""
 
-    estimate, n = result.model.prior_estimate_, result.unlabeled.sum()
-    priors = sorted({*np.linspace(estimate.low, estimate.high, 5), result.model.prior_})
-    cases = [
-        {"prior": prior, "hidden": prior * n, "decision": result.under(prior)} for prior in priors
-    ]
-    source = files(__package__).joinpath("page.html").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True).render(
-        name=name, findings=sentences, notes=notes, result=result, cases=cases, plots=_plots(result)
+    title: str
+    value: str
+    note: str
+    qualifier: str = ""
+
+
+class Row(NamedTuple):
+    rank: int
+    number: int  # in the user's file
+    names: list[str]
+    probability: float
+    reasons: list[str]
+
+
+class Length(NamedTuple):
+    """What ``--top`` with so many rows would give."""
+
+    rows: int
+    real: float
+    caught: float | None
+
+
+def page(run: Run) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for write in number, counted, percent, wording.money, wording.series:
+        environment.filters[write.__name__] = write
+    listing = run.listing
+    identifiers = listing.identifiers[:_MOST_IDENTIFIERS]
+    return environment.get_template("page.html").render(
+        run=run,
+        listing=listing,
+        headline=_headline(run),
+        warnings=cautions(run),
+        figures=_figures(run) if listing.k and not run.blind else [],
+        on_the_list=list(on_the_list(run)),
+        on_the_count=list(on_the_count(run)),
+        step=next_step(run),
+        identifiers=[column_name(listing.table, column) for column in identifiers],
+        rows=_rows(listing, list(identifiers)),
+        lengths=[] if run.blind else _lengths(run),
     )
 
 
-def _plots(result: Shortlist) -> list[str]:
-    """As SVG, which holds none of the user's text."""
-    import matplotlib
-    from matplotlib.figure import Figure
+def _headline(run: Run) -> str:
+    k, real = run.listing.k, number(run.listing.real)
+    if not len(run.listing.ranked):
+        return "Every row has a label or an answer"
+    if run.blind:
+        return "These columns cannot tell which rows to follow up"
+    if not k:
+        return "No row made the list"
+    if k == 1:
+        chance = f"{'at best ' * run.at_best}{percent(run.listing.real)}"
+        return f"One row made the list, and its chance of being real is {chance}"
+    if run.at_best:
+        return f"Start with these {number(k)} rows. At best, about {real} will be real"
+    condition = ", if the given prior is right" * (run.result.basis == "given")
+    return f"About {real} of these {number(k)} rows will be real{condition}"
 
-    from pu_lib.book.palette import BLACK, GREY, GUIDE, ORANGE
 
-    model, eta = result.model, result.probability[result.unlabeled]
-    known = model.training_proba_[result.selected & ~result.unlabeled, model.labels_.positive_index]
-    figures = [Figure((7, 2.8), layout="constrained") for _ in range(2)]
-    scores, curve = (figure.subplots() for figure in figures)
-    bins = np.linspace(0, 1, 26).tolist()
-    first, second = (np.full(len(values), 1 / len(values)) for values in (eta, known))
-    scores.hist(eta, bins, weights=first, label="unlabeled rows", color=GREY, alpha=0.6)
-    scores.hist(known, bins, weights=second, label="known positives", color=ORANGE, histtype="step")
-    if result.k:
-        scores.axvline(eta[result.selected[result.unlabeled]].min(), label="the cut", **GUIDE)
-    scores.set(xlabel="probability of being positive", ylabel="share of the rows")
-    scores.legend(frameon=False)
+def _figures(run: Run) -> list[Figure]:
+    result, listing = run.result, run.listing
+    value, low, high = result.hidden
+    figures = [
+        Figure("On the list", number(listing.k), f"of {counted(len(listing.ranked), 'row')}")
+    ]
+    if result.basis == "checked":
+        real = percent(listing.real / listing.k)
+        figures.append(
+            Figure("Real among them", number(listing.real), f"{real} of the list", "about")
+        )
+    elif result.k and not run.applied:
+        figures += [
+            Figure("It catches", percent(result.recall.value), "of positives like the known ones"),
+            Figure("A listed row is", f"{times(result.lift.value)}×", "as likely as a random row"),
+        ]
+    title = "Hidden positives" + f" in {run.table.name}" * run.applied
+    if result.basis == "checked":
+        note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
+        return [*figures, Figure(title, number(value), note, "about")]
+    note = "like the known ones" if run.at_best else "by the given prior"
+    return [*figures, Figure(title, number(value - result.found), note, "at most" * run.at_best)]
 
-    utility = expected_utility(eta, result.metric, result.method)
-    lengths = np.unique(np.linspace(0, min(len(eta), 4 * result.k + 20), 500).astype(int))
-    curve.plot(lengths, utility[lengths], color=BLACK)
-    curve.plot(result.k, result.utility, "o", color=ORANGE)
-    curve.set(xlabel="rows on the shortlist", ylabel="expected metric")
 
-    drawings = []
-    for figure in figures:
-        figure.axes[0].spines[["top", "right"]].set_visible(False)
-        with matplotlib.rc_context({"svg.hashsalt": "pu"}), io.StringIO() as file:
-            figure.savefig(
-                file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            )
-            drawings.append("<svg" + file.getvalue().partition("<svg")[2])
-    return drawings
+def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
+    positions = list(islice(listing.phrases, _MOST_ROWS))
+    table = listing.table.part(positions)
+    names = [table.text(column).tolist() for column in identifiers]
+    return [
+        Row(
+            int(listing.rank[position]),
+            table.cells.index[i],
+            [excerpt(cells[i]) for cells in names],
+            listing.probability[position],
+            listing.phrases[position],
+        )
+        for i, position in enumerate(positions)
+    ]
+
+
+def _lengths(run: Run) -> list[Length]:
+    """The list, among the three round lengths on either side of it."""
+    k, found = run.listing.k, np.cumsum(run.listing.ranked)
+    shorter = [rows for rows in _ROUND_LENGTHS if rows < k][-3:]
+    longer = [rows for rows in _ROUND_LENGTHS if k < rows <= len(found)][:3]
+
+    def caught(rows: int) -> float | None:
+        if run.result.basis == "checked":
+            return found[rows - 1] / found[-1] if found[-1] else None
+        return None if run.applied else _top(run.result, rows).recall.value
+
+    return [Length(n, found[n - 1], caught(n)) for n in (*shorter, k, *longer) if n]
+
+
+def _top(result: Shortlist, rows: int) -> Shortlist:
+    return replace(result, k=rows, selected=result.rank <= rows)

@@ -55,7 +55,9 @@ def features(
         notes.append(f"Left out: {', '.join(left_out)}. --keep COLUMN uses one anyway.")
     by_name = sorted(kept, key=lambda j: normal(table.names[j]))  # so that order does not matter
     parts = [part for j in by_name for part in _parts(kept[j])]
-    return pd.concat(parts, axis=1, ignore_index=True), notes
+    X = pd.concat(parts, axis=1, ignore_index=True)
+    X.attrs["sources"] = [j for j in by_name for _ in _parts(kept[j])]
+    return X, notes
 
 
 def _parts(column: Column) -> list[pd.Series]:

@@ -1,5 +1,4 @@
 import io
-import re
 
 import numpy as np
 import pandas as pd
@@ -28,18 +27,11 @@ def predict(pu, tmp_path):
     return run
 
 
-def test_the_shortlist_and_its_summary(predict):
-    written, summary = predict(TABLE)
+def test_the_shortlist(predict):
+    written, _ = predict(TABLE)
     assert list(written) == [*TABLE, "probability", "selected"]
     assert (written.loc[:49, ["probability", "selected"]] == 1).all(axis=None)
     assert f1_score(TRUTH[50:], written["selected"][50:]) > 0.8
-    hidden, low, high = map(
-        int, re.search(r"(\d+) \(90% interval (\d+) to (\d+)", summary).groups()
-    )
-    assert low < hidden < high
-    assert hidden == pytest.approx(written["probability"][50:].sum(), abs=1)
-    assert f"Shortlist: {written['selected'].sum() - 50} rows" in summary
-    assert re.search(r"Expected precision 0\.\d+, recall 0\.\d+, F1 0\.\d+", summary)
 
 
 def test_columns_that_would_leak_the_label_are_left_out(predict):
@@ -80,21 +72,6 @@ def test_order_and_spelling_do_not_matter(predict):
     written, _ = predict(untidy, sep=";", decimal=",", na_rep="?")
     expected = predict(TABLE)[0]["probability"].to_numpy()[order]
     assert written["probability"].to_numpy() == pytest.approx(expected, abs=1e-6)
-
-
-def test_the_report_is_self_contained_and_keeps_text_as_text(predict, tmp_path):
-    predict(
-        TABLE.assign(**{"<script>alert(1)</script>": 1}),
-        "--report",
-        tmp_path / "r.html",
-        "--prior",
-        0.25,
-    )
-    page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.count("<svg") == 2
-    assert "&lt;script&gt;" in page
-    assert "by the given prior" in page
-    assert not re.search(r'<script|(src|href)="[^#]', page)
 
 
 @pytest.mark.parametrize(

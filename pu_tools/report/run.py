@@ -1,0 +1,42 @@
+"""All that the summary and the page are written from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pu_lib import Shortlist
+
+from .listing import Listing
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Shortlist
+    listing: Listing  # of the rows that were written
+    table: Path  # that the model learnt from
+    applied: bool = False  # whether the listing is of another table
+    label: str | None = None  # the column that marks the known positives
+    arguments: Sequence[str] = ()  # with which another command reads the table as this one did
+    notes: Sequence[str] = ()  # on how it was read
+    warnings: Sequence[str] = ()
+    prefix: str = ""  # of the added columns
+    answers: str | None = None  # the column
+
+    @property
+    def at_best(self) -> bool:
+        """Whether the probabilities are only a ceiling."""
+        return self.result.basis == "ceiling"
+
+    @property
+    def blind(self) -> bool:
+        """Whether that ceiling is so loose that no figure made from it is worth showing."""
+        return self.at_best and self.result.weak
+
+    @property
+    def metric(self) -> str:
+        name = str(self.result.goal.metric).lower()
+        return name.upper() if name.startswith("f") else name
+
+    def profit(self, rows: int, real: float) -> float:
+        goal = self.result.goal
+        return real * (goal.gain or 0) - rows * (goal.cost or 0)
