@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from .intervals import LEVEL, Estimate, exact_share
 
-_BOTTOM = 0.1  # the share of the unlabeled rows, at least, that useful features can rule out
-_RULED_OUT = 1 / 4  # they hold under this part of their fair share of the known positives
-_ALIKE = 0.15  # how far from ½ the mean percentile of typical positives may be
+_NOISE = ndtri(0.975)  # standard errors that a difference must exceed to be believed
+_ALIKE = 0.15  # how far from ½ the mean percentile may be, among positives that are called typical
 
 
 def share_of_groups(hits: np.ndarray, groups: np.ndarray) -> Estimate:
@@ -19,19 +17,31 @@ def share_of_groups(hits: np.ndarray, groups: np.ndarray) -> Estimate:
 
 
 def tells_little(known: np.ndarray, unlabeled: np.ndarray) -> bool:
-    """Whether even the lowest-scoring unlabeled rows keep the company of known positives."""
-    cut = np.quantile(unlabeled, _BOTTOM)
-    return bool(np.mean(known <= cut) > _RULED_OUT * np.mean(unlabeled <= cut))
+    """Whether the scores of the known positives are much like those of the unlabeled rows.
+
+    A low AUC does not settle it, since good features also have one when most rows are positive. But
+    they then leave few known positives at the bottom. The limits are those of normal classes half a
+    standard deviation apart: an AUC of 0.64, and 9% of the positives in the lowest fifth.
+    """
+    places = _percentiles(known, unlabeled)
+    auc, error = places.mean(), np.sqrt((1 / len(known) + 1 / len(unlabeled)) / 12)
+    return bool(auc < 0.5 + _NOISE * error or (auc < 0.64 and np.mean(places < 0.2) > 0.09))
 
 
 def are_alike(known: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> bool | None:
     """Whether the drawn positives, so weighted, score like the known ones. None if it is open."""
     if not len(drawn):
         return None
-    percentiles = (rankdata(np.r_[drawn, known])[: len(drawn)] - rankdata(drawn)) / len(known)
     weights = weights / weights.sum()
-    gap = abs(weights @ percentiles - 0.5)
-    error = np.sqrt((weights @ weights + 1 / len(known)) / 12)  # percentiles are then uniform
-    if gap > ndtri(0.975) * error:
+    gap = abs(weights @ _percentiles(drawn, known) - 0.5)
+    error = np.sqrt((weights @ weights + 1 / len(known)) / 12)
+    if gap > _NOISE * error:
         return False
     return True if gap + ndtri(LEVEL) * error < _ALIKE else None
+
+
+def _percentiles(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The share of the others below each score. If both are alike, its variance is 1/12."""
+    others = np.sort(others)
+    below = others.searchsorted(scores, "left") + others.searchsorted(scores, "right")
+    return below / (2 * len(others))
