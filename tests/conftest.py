@@ -14,7 +14,7 @@ settings.register_profile("thorough", settings.get_profile("quick"), max_example
 settings.load_profile("quick")
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def pu():
     """Run the command in this process."""
     return lambda *arguments: CliRunner().invoke(

@@ -2,8 +2,9 @@
 
 import typer
 
-from . import book, decide, plan, predict, reproduce
+from . import book, check, decide, plan, predict, reproduce
 from .endings import ending_cleanly
+from .options import spread
 
 app = typer.Typer(
     help="Positive-unlabeled learning: the book, its experiments, and tools for your own data.",
@@ -12,5 +13,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in book.book, reproduce.reproduce, plan.plan, predict.predict, decide.decide:
+for command in book.book, reproduce.reproduce, plan.plan:
     app.command()(ending_cleanly()(command))
+for command in spread(predict.predict), spread(check.check):  # they explain an extra argument
+    app.command(context_settings={"allow_extra_args": True})(ending_cleanly()(command))
+app.command()(ending_cleanly()(spread(decide.decide)))

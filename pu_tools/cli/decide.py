@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from pu_lib.errors import InputError
-
 from . import options
 from .console import say
 
@@ -13,64 +11,41 @@ from .console import say
 def decide(
     table: options.File,
     probability: Annotated[str, typer.Option(help="The column of probabilities.")],
-    label: Annotated[
-        str | None, typer.Option(help="A column that marks known rows, which need no deciding.")
-    ] = None,
-    positive: options.Positive = None,
-    negative: options.Negative = None,
-    metric: options.MetricName = "f1",
-    method: options.Method = "exact",
+    *,
+    labelling: options.Labelling,
+    aim: options.Aim,
     out: options.Out = None,
-    prefix: options.Prefix = "",
-    verbatim: options.Verbatim = False,
-    header: options.Header = True,
-    every_row: options.EveryRow = False,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    quotes: options.Quotes = None,
+    writing: options.Writing,
+    reading: options.Reading,
 ) -> None:
-    """Select the rows that give the best expected metric, from their probabilities."""
-    import numpy as np
-    import pandas as pd
+    """Select the rows that are worth following up, from their probabilities."""
+    from ..tables.own import own_columns
+    from ..tables.writing import check_outputs
+    from .opening import goal_for, open_table
 
-    from pu_lib.decide.rules import best_decision
+    check_outputs([table], out)
+    opened, name = open_table(table, probability, reading), writing.prefix + "selected"
+    opened.check_output([name], [], out, labelling.label)
+    labels, column = opened.labels(labelling), opened.table.find(probability)
+    notes = [*opened.table.notes, *filter(None, [labels.reading])]
 
-    from ..tables.labels import read_labels
-    from ..tables.reading import read_table
-    from ..tables.records import records
-    from ..tables.values import Values
-    from ..tables.writing import check_outputs, check_table, write_table
-
-    if label is None and (positive, negative) != (None, None):
-        raise InputError("--positive and --negative need --label.")
-    check_outputs(table, out)
-    whole = read_table(
-        table,
-        probability if header else None,
-        sheet=sheet,
-        encoding=encoding,
-        separator=separator,
-        quotes=quotes,
-    )
-    name = prefix + "selected"
-    check_table(whole, [name], out)
-    values, column = Values(whole, decimal), whole.find(probability)
-    if not every_row:
-        values = records(values)
-
-    rows, notes = values.table.cells.index, list(values.table.notes)
-    selected, undecided = np.zeros(len(rows), int), np.ones(len(rows), bool)
-    if label is not None:
-        labels = read_labels(values, whole.find(label), positive, negative)
-        selected, undecided = labels.positive.astype(int), labels.unlabeled
-        notes.append(labels.reading)
-    eta = values.probabilities(column, undecided)
-    decision = best_decision(eta, metric, method)
+    eta = opened.values.probabilities(column, labels.unlabeled)
+    own = own_columns(opened.table)
+    if (settled := own.settled(column) & labels.unlabeled).any():
+        notes.append(f"Rows with no rank are known already, and were left out ({settled.sum():,}).")
+    undecided = labels.unlabeled & ~settled
+    if any(opened.table.filled(j)[undecided].any() for j in own.answers):
+        notes.append("Warning: the table's answers were not used; `pu predict` learns from them.")
+    decision = goal_for(aim, 0).decide(eta[undecided])
+    selected = (labels.positive | (settled & (eta == 1))).astype(int)
     selected[undecided] = decision.selected
 
-    notes += write_table(whole, pd.DataFrame({name: selected}, rows), out, verbatim)
-    lowest = f", down to a probability of {eta[decision.selected].min():.4g}" if decision.k else ""
-    notes.append(f"Selected {decision.k:,} of {len(eta):,} rows{lowest}.")
-    say("\n".join([*notes, f"Expected {metric}: {decision.utility:.4f}."]))
+    notes += opened.write({name: selected}, out, writing.verbatim)
+    listed = eta[undecided][decision.selected]
+    lowest = f", down to a probability of {listed.min():.4g}" if decision.k else ""
+    notes.append(f"Selected {decision.k:,} of {undecided.sum():,} rows{lowest}.")
+    if aim.gain is not None:
+        notes.append(f"Expected profit: {decision.utility:,.2f}.")
+    elif decision.k:
+        notes.append(f"Expected {aim.metric}: {decision.utility:.4f}.")
+    say("\n".join(notes))

@@ -1,17 +1,21 @@
 """From the rows of a text file or a sheet to a table: find the header, and keep all below it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pu_lib.errors import InputError
 
-from .table import BLOCK, Table, listed, normal
+from .own import RESULTS, SHEET
+from .table import Table, listed, normal, rows_in_block
 
 HEAD = 200  # rows in which to look for the header
+ANY_HEADER = ""  # in place of a column's name: the header is the first row that is mostly filled
 
 Row = list[Any]
 
@@ -32,20 +36,28 @@ def under_header(path: Path, rows: Iterable[Row], column: str | None, dtype: typ
         if position:
             notes.append(f"The header is row {number}; the rows above it were left out.")
 
-    blocks, body = [], chain(head, numbered)
-    while block := list(islice(body, BLOCK)):
-        cells = [_fitted(path, number, row, len(names)) for number, row in block]
-        blocks.append(pd.DataFrame(cells, [number for number, _ in block], dtype=dtype))
-    no_rows = pd.DataFrame(columns=range(len(names)), dtype=dtype)
-    return Table(path, names, pd.concat(blocks or [no_rows]), notes=notes)
+    numbers: list[int] = []
+
+    def body() -> Iterator[Row]:
+        for number, row in chain(head, numbered):
+            numbers.append(number)
+            yield _fitted(path, number, row, len(names))
+
+    if dtype is str:
+        cells = _text_columns(body(), len(names))
+    else:
+        cells = pd.DataFrame(list(body()), columns=range(len(names)), dtype=dtype)
+    return Table(path, names, cells.set_axis(pd.Index(numbers, int)), notes=notes)
 
 
 def header_position(rows: Sequence[Row], column: str) -> int | None:
     """The first row that names the column, passing over a title that does."""
-    naming = [i for i, row in enumerate(rows) if normal(column) in _words(row)]
     width = max(map(extent, rows), default=0)
-    wide = [i for i in naming if 2 * extent(rows[i]) > width]
-    return min(wide or naming, default=None)
+    if column == ANY_HEADER:
+        full = (i for i, row in enumerate(rows) if 2 * len(_words(row)) > width)
+        return next(full, 0 if rows else None)
+    wide = (i for i, row in enumerate(rows) if 2 * extent(row) > width)
+    return next((i for i in chain(wide, range(len(rows))) if _names(rows[i], column)), None)
 
 
 def extent(row: Row) -> int:
@@ -64,8 +76,11 @@ def _checked_position(path: Path, rows: list[Row], column: str) -> int:
         under_titles = all(len(_words(row)) < len(header) for row in rows[:position])
         # A column's number, or a label given for the column's name, matches a cell of data.
         numerals = [word for word in header if not any(map(str.isalpha, word))]
-        recurs = header_position(rows[position + 1 :], column) is not None
-        is_data = 2 * len(numerals) >= len(header) and (recurs or column.isdigit())
+        is_data = (
+            2 * len(numerals) >= len(header)
+            and not _is_numbered_by_us(header)
+            and (column.isdigit() or any(_names(row, column) for row in rows[position + 1 :]))
+        )
         if under_titles and not is_data:
             return position
     fullest = max(rows, key=extent)
@@ -73,6 +88,23 @@ def _checked_position(path: Path, rows: list[Row], column: str) -> int:
         f"{path} has no column {column!r} in its header, which reads {listed(map(_text, fullest))}. "
         "If the file has no header, add --no-header and give the column's number."
     )
+
+
+def _is_numbered_by_us(header: list[str]) -> bool:
+    """As the header is that we write for a table that had none."""
+    return header[:2] == ["1", "2"] and header[-1].endswith((*RESULTS, *SHEET))
+
+
+def _text_columns(rows: Iterator[Row], width: int) -> pd.DataFrame:
+    """Arrow turns a whole block of rows into columns at once, however many columns there are."""
+    pieces = [[pa.array([], pa.large_string())] for _ in range(width)]
+    while block := list(islice(rows, rows_in_block(width))):
+        by_row = pa.array(block, pa.list_(pa.large_string())).values
+        by_column = by_row.take(np.arange(len(by_row)).reshape(-1, width).T.ravel())
+        for j, column in enumerate(pieces):
+            column.append(by_column.slice(j * len(block), len(block)))
+    columns = {j: pd.array(pa.concat_arrays(column), "str") for j, column in enumerate(pieces)}
+    return pd.DataFrame(columns, copy=False)
 
 
 def _fitted(path: Path, number: int, row: Row, width: int) -> Row:
@@ -84,6 +116,10 @@ def _fitted(path: Path, number: int, row: Row, width: int) -> Row:
             "put quotation marks round a cell that holds the separator, or give --separator."
         )
     return row[:width] + [""] * (width - len(row))
+
+
+def _names(row: Row, column: str) -> bool:
+    return normal(column) in _words(row)
 
 
 def _words(row: Row) -> list[str]:

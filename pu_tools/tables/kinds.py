@@ -2,71 +2,206 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .values import GAPS, Values
+from . import dates
+from .stack import Stack
+from .values import GAPS
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DAYS = [
-    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}",  # 2024-01-31, 31.01.2024
-    rf"\d\d?[a-z.]*[- ]{_MONTH}.? ?\d\d+",  # 31 Jan 2024
-    rf"{_MONTH}\.? \d\d?[a-z]*,? \d{{4}}",  # January 31st, 2024
-]
-_DATE = rf"(?:[a-z]+,? )?(?:{'|'.join(_DAYS)})(?:,?[ t]\d.*)?|\d\d?:\d\d.*"
+_CODE = r"^\s*(?:0\d|\d{16})"  # a leading zero, or more digits than a float holds
 _BOUND = "^[<>≤≥]=? ?"  # as in <0.8, for a value under the limit of detection
+# A run of letters, or two characters of a script that has no spaces.
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|[\pL\pM]+"
+_WORDS_IN_A_PHRASE = 3  # a person's name has two
 _FEW = 20  # so many distinct values make good categories, whatever they are
+_ROWS_OF_A_CATEGORY = 10  # phrases that recur less often are better learnt word by word
+_MOSTLY = 0.8  # of a column's cells: if so many are dates, the rest are slips
+_NEARLY_ALL = 0.95
+_SERIAL_DIGITS = 8  # map coordinates in metres have up to seven
+_FIRST_DAY, _LAST_DAY = 1900_01_01, 2099_12_31  # as a date is written without separators
 _LARGEST = 1e50
 
 
-class Kind(Enum):
-    NUMBER = auto()
-    CATEGORY = auto()
-    DATE = auto()
-    TEXT = auto()  # mostly distinct: names, codes or sentences
+class Kind(StrEnum):
+    NUMBER = "numbers"
+    DATE = "dates"
+    TIME = "times of day"
+    CATEGORY = "categories"
+    TEXT = "free text"
 
 
 @dataclass(frozen=True)
 class Column:
-    """``values`` are floats for a NUMBER, and words otherwise. NaN marks a gap in both."""
+    """``values`` are floats for a NUMBER or a TIME, datetimes for a DATE, and otherwise words."""
 
     kind: Kind
     values: pd.Series
-    remarks: pd.Series | None = None  # of a NUMBER: words in place of one, and the signs of bounds
-    strays: Sequence[int] = ()  # the rows whose word occurs only once, like a slip
+    remarks: pd.Series | None = None  # words in place of a number or a date, and signs of bounds
+    strays: Sequence[int] = ()  # the rows whose word among numbers occurs only once, like a slip
+    day_first: bool | None = None  # of a DATE
+    doubt: str | None = None  # why a DATE cannot be read
+
+    @property
+    def parts(self) -> list[pd.Series]:
+        return [part for part in (self.values, self.remarks) if part is not None]
+
+    @property
+    def is_words(self) -> bool:
+        return self.kind in (Kind.CATEGORY, Kind.TEXT)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """A number from 0 for each distinct value, in their order, and -1 for a gap."""
+        if self.is_words:
+            return pd.factorize(self.values.array, sort=True)[0].astype(np.int32)
+        values = self.values.to_numpy()
+        codes = np.unique(values, return_inverse=True)[1]  # the gaps come last
+        return np.where(np.isnan(values), -1, codes).astype(np.int32)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many rows have each code."""
+        return np.bincount(self.codes + 1, minlength=1)[1:]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.kind is Kind.NUMBER and not (self.values.to_numpy() % 1 > 0).any()
+
+    @property
+    def is_naming(self) -> bool:
+        """Whether the values could be names: words, or numbers that count up or are all as long."""
+        if not self.is_whole or len(self.counts) < 5:
+            return self.kind is Kind.CATEGORY
+        numbers = np.unique(self.values.dropna())
+        steps, digits = np.diff(numbers), np.floor(np.log10(numbers.clip(1))) + 1
+        dense = len(numbers) >= _FEW and steps.mean() < 2
+        return bool(dense or digits[0] == digits[-1] >= _SERIAL_DIGITS or np.ptp(steps) == 0)
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it names the rows. Measurements that lay so close together would also repeat."""
+        distinct = len(self.counts)
+        enough = distinct > _FEW or distinct == len(self.values) or not self.is_words
+        return enough and distinct >= _NEARLY_ALL * self.counts.sum() and self.is_naming
 
 
-def read_column(values: Values, column: int, as_codes: bool) -> Column:
-    words = values.words(column)
+def read_column(stack: Stack, column: int, as_codes: bool = False) -> Column:
+    if not as_codes and (plain := _as_plain_numbers(stack, column)):
+        return plain
+    words = stack.words(column)
     given = words.mask(words.isin(GAPS))
-    if not as_codes and (numeric := _as_numbers(values, column, given)):
-        return numeric
-    words = words.str.replace(r"([a-z])\.$", r"\1", regex=True)  # "North." is "North"
-    if given.str.fullmatch(_DATE).sum() > 0.8 * given.count():
-        return Column(Kind.DATE, words)
-    distinct = given.nunique()
-    many = distinct > _FEW and distinct > given.count() / 2
-    return Column(Kind.TEXT if many or distinct == len(words) else Kind.CATEGORY, words)
+    if not as_codes and given.str.contains(r"\d").any():
+        if given.str.fullmatch(dates.DATE).sum() > _MOSTLY * given.count():
+            return _as_dates(stack, given, stack.first.day_first)
+        if given.str.fullmatch(dates.TIME).sum() > _MOSTLY * given.count():
+            return _as_times(given)
+        if not _are_codes(given) and _are_quantities(
+            given, found := _as_numbers(stack, column, given)
+        ):
+            return found
+    return _as_words(
+        Kind.TEXT if not as_codes and _is_text(given.dropna()) else Kind.CATEGORY, words
+    )
+
+
+def read_column_like(model: Column, stack: Stack, column: int) -> Column:
+    """Read another table's column as the same kind, whatever its own values suggest."""
+    if model.kind is Kind.NUMBER and (plain := _as_plain_numbers(stack, column)):
+        return plain
+    words = stack.words(column)
+    given = words.mask(words.isin(GAPS))
+    match model.kind:
+        case Kind.NUMBER:
+            return _as_numbers(stack, column, given)
+        case Kind.DATE:
+            named = stack.first.day_first
+            return _as_dates(stack, given, model.day_first if named is None else named)
+        case Kind.TIME:
+            return _as_times(given)
+    return _as_words(model.kind, words)
+
+
+def _as_plain_numbers(stack: Stack, column: int) -> Column | None:
+    """Most columns of a wide table end here."""
+    numbers = stack.plain_numbers(column)
+    if numbers is None or (np.abs(numbers) >= _LARGEST).any():
+        return None
+    plain = Column(Kind.NUMBER, pd.Series(numbers))
+    if plain.is_whole:
+        may_be_dates = ((numbers >= _FIRST_DAY) & (numbers <= _LAST_DAY)).any()
+        coded = (pc.match_substring_regex(f.table.strings(column), _CODE) for f in stack.files)
+        if may_be_dates or any(cells.true_count for cells in coded):
+            return None
+    return plain
 
 
 def _are_codes(words: pd.Series) -> bool:
-    """Digits that are no quantity, since some have leading zeros."""
-    return bool(words.str.match(r"0\d").any() and words.dropna().str.isdigit().all())
+    """Digits that are no quantity, since a number would not keep them all."""
+    return bool(words.str.match(_CODE).any() and words.dropna().str.isdigit().all())
 
 
-def _as_numbers(values: Values, column: int, words: pd.Series) -> Column | None:
-    if not words.str.contains(r"\d").any() or _are_codes(words):
-        return None
+def _as_numbers(stack: Stack, column: int, words: pd.Series) -> Column:
     bounded = words.str.match(_BOUND)
-    numbers = values.numbers(column, words.str.replace(_BOUND, "", regex=True))
+    numbers = stack.numbers(column, words.str.replace(_BOUND, "", regex=True))
     numbers = numbers.where(numbers.abs() < _LARGEST)
     others = words[words.notna() & numbers.isna()]
-    if others.empty and not bounded.any():
-        return Column(Kind.NUMBER, numbers)
-    if words.nunique() <= _FEW or others.nunique() > numbers.nunique() / 4:
-        return None
     signs = words[bounded & numbers.notna()].str[0]
-    remarks = pd.concat([others, signs]).reindex(words.index)
     strays = others.index[~others.duplicated(keep=False)]
-    return Column(Kind.NUMBER, numbers, remarks, strays.tolist())
+    return Column(
+        Kind.NUMBER, numbers, _remarks(pd.concat([others, signs]), words), strays.tolist()
+    )
+
+
+def _are_quantities(words: pd.Series, column: Column) -> bool:
+    """Whether the words among the numbers are the exception."""
+    if column.remarks is None:
+        return True
+    others = words[column.values.isna()]
+    return words.nunique() > _FEW and others.nunique() <= column.values.nunique() / 4
+
+
+def _as_dates(stack: Stack, words: pd.Series, fallback: bool | None) -> Column:
+    """A file's own dates settle their order, or else the fallback, or else the other file's."""
+    files = [(part, dates.evident_orders(part)) for _, part in stack.split(words)]
+    evident = [order for _, orders in files for order in orders]
+    if fallback is None and evident:
+        fallback = evident[0]
+    doubt = None
+    if any(len(orders) > 1 for _, orders in files):
+        doubt = "some dates have the day first, and others the month"
+    elif fallback is None and (doubtful := dates.either_way(words)).any():
+        doubt = f"{words[doubtful].iloc[0]!r} could be two dates; give --day-first or --month-first"
+    parts = [dates.dates(part, min(orders, default=bool(fallback))) for part, orders in files]
+    values = pd.concat(parts, ignore_index=True)
+    remarks = _remarks(words[values.isna()].dropna(), words)
+    return Column(Kind.DATE, values, remarks, (), min(files[0][1], default=fallback), doubt)
+
+
+def _as_times(words: pd.Series) -> Column:
+    hours = dates.hours(words)
+    return Column(Kind.TIME, hours, _remarks(words[hours.isna()].dropna(), words))
+
+
+def _remarks(some: pd.Series, words: pd.Series) -> pd.Series | None:
+    return None if some.empty else some.reindex(words.index)
+
+
+def _is_text(words: pd.Series) -> bool:
+    """Many phrases, that differ in more than a number."""
+    cells = words.drop_duplicates()
+    if len(cells) <= max(_FEW, len(words) / _ROWS_OF_A_CATEGORY):
+        return False
+    wording = cells.str.replace(r"[a-z]*\d[a-z\d]*", "", regex=True)
+    lengths = pc.count_substring_regex(pa.array(wording), _WORD)
+    return np.quantile(lengths, 0.75) >= _WORDS_IN_A_PHRASE and wording.nunique() > 1
+
+
+def _as_words(kind: Kind, words: pd.Series) -> Column:
+    # "North." is "North", and the code 3.0 is the code 3.
+    return Column(kind, words.str.replace(r"([a-z])\.$|^(\d+)\.0$", r"\1\2", regex=True))

@@ -1,6 +1,7 @@
 """Which rows a column marks as known positives, and which as known negatives."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,9 @@ from pu_lib.errors import InputError
 from .table import listed, normal
 from .values import GAPS, Values
 
-_YES = {"1", "true", "t", "yes", "y", "positive", "pos", "p", "x", "+"}
-_NO = {"0", "-1", "false", "f", "no", "n", "negative", "neg"}
-_UNKNOWN = {"u", "unlabeled", "unlabelled", "unknown"}
+YES = {"1", "true", "t", "yes", "y", "positive", "pos", "p", "x", "+"}
+NO = {"0", "-1", "false", "f", "no", "n", "negative", "neg"}
+UNKNOWN = {"u", "unlabeled", "unlabelled", "unknown"}
 _MOST_SHOWN = 8
 
 
@@ -23,20 +24,22 @@ class Labels:
     positive: np.ndarray
     negative: np.ndarray
     reading: str
+    meanings: dict[str, str] = field(default_factory=dict)  # "positive" or "negative", by label
+    followed_up: np.ndarray | bool = False  # the unlabeled rows that were drawn or answered
 
     @property
     def unlabeled(self) -> np.ndarray:
         return ~self.positive & ~self.negative
 
+    @property
+    def looked_at(self) -> np.ndarray:
+        return ~self.unlabeled | self.followed_up
+
 
 def read_labels(values: Values, column: int, positive: str | None, negative: str | None) -> Labels:
-    table, place = values.table, values.table.place(column)
+    place = values.table.place(column)
     named = {_label(value) for value in (positive, negative) if value is not None}
-    blanks = {*GAPS, *map(_label, values.missing)} - named
-    text = table.text(column)
-    labels = text.map({value: _label(value) for value in text.unique()})
-    labels = labels.mask(labels.isin(blanks), "")
-    counts = labels.value_counts()
+    counts = label_words(values, column, named).value_counts()
     present = [value for value in counts.index if value]
 
     if positive is None:
@@ -52,10 +55,28 @@ def read_labels(values: Values, column: int, positive: str | None, negative: str
     for value in meanings:
         if value not in counts.index:
             raise InputError(f"{place} has no value {value!r}; it has {listed(present) or 'none'}.")
+    return labels_by(meanings, values, column)
 
+
+def labels_by(meanings: dict[str, str], values: Values, column: int) -> Labels:
+    """Read a column whose labels are settled, though it need not have them all."""
+    labels = label_words(values, column, meanings)
     meaning = labels.map(meanings).to_numpy()
-    reading = f"Read {table.names[column]!r}: {_describe(counts, meanings)}."
-    return Labels(meaning == "positive", meaning == "negative", reading)
+    reading = f"Read {values.table.names[column]!r}: {_describe(labels.value_counts(), meanings)}."
+    return Labels(meaning == "positive", meaning == "negative", reading, meanings)
+
+
+def no_labels(values: Values) -> Labels:
+    nowhere = np.zeros(len(values.table.cells), bool)
+    return Labels(nowhere, nowhere, "")
+
+
+def label_words(values: Values, column: int, named: Collection[str] = ()) -> pd.Series:
+    """Each cell in its normal spelling, with "" for any gap that is not a ``named`` label."""
+    blanks = {*GAPS, *map(_label, values.missing)}.difference(named)
+    text = values.table.text(column)
+    labels = text.map({value: _label(value) for value in text.unique()})
+    return labels.mask(labels.isin(blanks), "")
 
 
 def _label(value: str) -> str:
@@ -68,8 +89,8 @@ def _label(value: str) -> str:
 
 def _evident_positive(values: list[str]) -> str | None:
     """The only value, or a usual word for yes among usual words for no."""
-    rest = [value for value in values if value not in _NO | _UNKNOWN]
-    return rest[0] if len(rest) == 1 and (rest[0] in _YES or len(values) == 1) else None
+    rest = [value for value in values if value not in NO | UNKNOWN]
+    return rest[0] if len(rest) == 1 and (rest[0] in YES or len(values) == 1) else None
 
 
 def _describe(counts: pd.Series, meanings: dict[str, str]) -> str:
@@ -77,7 +98,7 @@ def _describe(counts: pd.Series, meanings: dict[str, str]) -> str:
     parts = []
     for value in values[:_MOST_SHOWN]:
         name = repr(value[:40]) if value else "blank"
-        parts.append(f"{name} as {meanings.get(value, 'unlabeled')} ({counts[value]:,})")
+        parts.append(f"{name} as {meanings.get(value, 'unlabeled')} ({counts.get(value, 0):,})")
     if len(values) > _MOST_SHOWN:
         parts.append("all else as unlabeled")
     return ", ".join(parts)

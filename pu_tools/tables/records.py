@@ -1,13 +1,14 @@
 """Which rows are records. The others are still written out, but get no probability or decision."""
 
 import re
-import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from .table import Table, normal
+from .table import Table, normal, row_numbers
 from .values import Values
 
 _TOTAL = r"(grand )?totals?\b.*|(sum|average|mean):?"
@@ -29,9 +30,8 @@ def records(values: Values) -> Values:
             break
         rest = rest.part(slice(-1))
     if len(aside := table.cells.index.difference(rest.cells.index)):
-        rows = textwrap.shorten(", ".join(map(str, aside)), 80, placeholder=" ...")
         notes.append(
-            f"Passed through as a repeated header, a total or a note: row {rows}; "
+            f"Passed through as a repeated header, a total or a note: row {row_numbers(aside)}; "
             "--every-row reads it as data."
         )
     return replace(values, table=replace(rest, notes=notes))
@@ -42,7 +42,7 @@ def _repeats_the_header(table: Table) -> np.ndarray:
     same = np.ones(len(table.cells), bool)
     for column, name in enumerate(table.names):
         allowed = [name] if column < 2 else [name, ""]
-        same[same] = table.part(same).text(column).isin(allowed)
+        same &= table.text(column).isin(allowed).to_numpy()
         if not same.any():
             break
     return same
@@ -52,7 +52,7 @@ def _count_notes(table: Table) -> int:
     """The last rows that hold one phrase and nothing else, if no row above is so bare."""
     count = 0
     while count < min(_MOST_NOTES, len(table.cells) - 1):
-        filled = [word for word in _row(table, -1 - count) if word]
+        filled = list(islice(filter(None, _row(table, -1 - count)), 2))
         if len(filled) != 1 or not re.fullmatch(_PHRASE, filled[0]):
             break
         count += 1
@@ -87,6 +87,6 @@ def _adds_up(values: Values) -> bool:
     )
 
 
-def _row(table: Table, position: int) -> list[str]:
+def _row(table: Table, position: int) -> Iterator[str]:
     row = table.part([position])
-    return [normal(row.text(column).item()) for column in row.cells]
+    return (normal(row.text(column).item()) for column in row.cells)

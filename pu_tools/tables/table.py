@@ -1,20 +1,23 @@
 """A table as it came from its file: a header, and rows of untouched cells."""
 
 import json
+import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pu_lib.errors import InputError
 
-BLOCK = 20_000  # rows to hold as Python lists at a time, since those are bulky
+_BLOCK = 200_000  # cells to hold as Python objects at a time, since those are bulky
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,34 @@ class Table:
             raise InputError(f"{self.place(column)} cannot be read as text: {error}.") from None
         return pd.Series(spelled, cells.index, dtype=str).fillna("")
 
+    def strings(self, column: int) -> pa.Array:
+        """The same in Arrow, whose calls cost less: that counts with thousands of columns."""
+        cells = self._arrays[column]
+        text = pa.array(cells if cells.dtype == "str" else self.text(column).array)
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        return text.fill_null("") if text.null_count else text
+
+    def is_typed_as_numbers(self, column: int) -> bool:
+        return pd.api.types.is_numeric_dtype(self._arrays[column].dtype)
+
+    @cached_property
+    def _arrays(self) -> dict[int, Any]:
+        return {column: cells.array for column, cells in self.cells.items()}
+
+    def filled(self, column: int) -> np.ndarray:
+        lengths = pc.binary_length(pc.utf8_trim_whitespace(self.strings(column)))
+        return lengths.to_numpy() > 0
+
     def part(self, rows: Any) -> Self:
         """The rows that a slice or a mask picks."""
+        if len(self.cells.index[rows]) == len(self.cells):
+            return self
         return replace(self, cells=self.cells.iloc[rows])
 
     def blocks(self) -> Iterator[Self]:
-        for start in range(0, len(self.cells), BLOCK):
-            yield self.part(slice(start, start + BLOCK))
+        rows = rows_in_block(len(self.names))
+        for start in range(0, len(self.cells), rows):
+            yield self.part(slice(start, start + rows))
 
     def place(self, column: int) -> str:
         return f"{self.path}, column {self.names[column]!r}"
@@ -64,6 +88,11 @@ class Table:
     def error(self, column: int, row: Any, problem: str) -> InputError:
         cell = self.text(column)[row][:40]
         return InputError(f"{self.place(column)}, row {row}: {cell!r} {problem}.")
+
+
+def rows_in_block(width: int) -> int:
+    """At least enough to repay the fixed cost of visiting each column."""
+    return max(200, _BLOCK // width)
 
 
 def normal(text: str) -> str:
@@ -77,6 +106,10 @@ def listed(values: Iterable[str], most: int = 12) -> str:
     if len(shown) > most:
         shown[most] = "..."
     return ", ".join(shown)
+
+
+def row_numbers(rows: Iterable[int]) -> str:
+    return textwrap.shorten(", ".join(map(str, islice(rows, 40))), 80, placeholder=" ...")
 
 
 def _spelled(array: pa.Array) -> Any:

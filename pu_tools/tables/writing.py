@@ -2,9 +2,12 @@
 
 import os
 import sys
+import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from pu_lib.errors import InputError
@@ -17,12 +20,15 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _REPORT_SUFFIXES = (".html", ".htm")
 
 
-def check_outputs(source: Path, out: Path | None, report: Path | None = None) -> None:
+def check_outputs(
+    inputs: Sequence[Path | None], out: Path | None, report: Path | None = None
+) -> None:
     """Refuse, before any work, a file that cannot or must not be written."""
+    sources = list(filter(None, inputs))
     if out:
-        _check_output(source, out, "--out", _TABLE_SUFFIXES)
+        _check_output(sources, out, "--out", _TABLE_SUFFIXES)
     if report:
-        _check_output(source, report, "--report", _REPORT_SUFFIXES)
+        _check_output(sources, report, "--report", _REPORT_SUFFIXES)
 
 
 def check_table(table: Table, added: list[str], out: Path | None) -> None:
@@ -42,12 +48,10 @@ def check_table(table: Table, added: list[str], out: Path | None) -> None:
 def write_table(table: Table, added: pd.DataFrame, out: Path | None, verbatim: bool) -> list[str]:
     """Write to ``out``, in the format of its suffix, or as CSV to standard output.
 
-    ``added`` is indexed by row number, and is blank for the rows that it lacks. Returns the notes
-    for the summary.
+    ``added`` is indexed by row number, and is blank for the rows that it lacks. A column of it that
+    has the name of one in the table takes its place. Returns the notes for the summary.
     """
-    new = added.astype({name: f"{kind}[pyarrow]" for name, kind in added.dtypes.items()})
-    cells = pd.concat([table.cells, new.reindex(table.cells.index)], axis=1, ignore_index=True)
-    table = replace(table, names=[*table.names, *added], cells=cells)
+    table = with_columns(table, added)
     if out is None:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         marked = delimited.write(table, sys.stdout, ",", verbatim)
@@ -62,14 +66,29 @@ def write_table(table: Table, added: pd.DataFrame, out: Path | None, verbatim: b
     return [note] if marked else []
 
 
-def _check_output(source: Path, path: Path, option: str, suffixes: tuple[str, ...]) -> None:
+def with_columns(table: Table, added: pd.DataFrame) -> Table:
+    names, cells = list(table.names), table.cells.copy(deep=False)
+    for name, column in added.items():
+        if name not in names:
+            names.append(name)
+        if isinstance(column.dtype, np.dtype):  # Arrow's whole numbers can have gaps
+            column = column.astype(f"{column.dtype}[pyarrow]")
+        column = column.reindex(cells.index, fill_value="" if column.dtype == "str" else None)
+        with warnings.catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):
+            cells[names.index(name)] = column
+    return replace(table, names=names, cells=cells)
+
+
+def _check_output(
+    sources: Sequence[Path], path: Path, option: str, suffixes: tuple[str, ...]
+) -> None:
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{option} must end in one of {', '.join(suffixes)}; got {path}.")
     target = Path(os.path.realpath(path))
     if not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
         raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
-    if target.exists() and target.samefile(source):
-        raise InputError(f"{path} is the input, which is never overwritten.")
+    if target.exists() and any(map(target.samefile, sources)):
+        raise InputError(f"{path} is an input, which is never overwritten.")
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise InputError(f"{path} cannot be written: it is read-only, or not an ordinary file.")
 

@@ -162,6 +162,33 @@ def test_known_rows_are_left_out_of_the_optimisation(decide):
     assert "'yes' as positive (3), 'no' as negative (1), blank as unlabeled (2)" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("options", "selected", "summary"),
+    [
+        (["--top", 3], "1110", "Selected 3 of 4"),
+        (["--top", 9], "1111", "Selected 4 of 4"),
+        (["--gain", 100, "--cost", 70], "1000", "Expected profit: 20.00"),
+        (["--gain", 10, "--cost", 70], "0000", "Selected 0 of 4"),
+    ],
+)
+def test_a_budget_and_a_profit(decide, options, selected, summary):
+    result = decide(CLEAN, *options)
+    assert [row[-1] for row in parsed(result.stdout)[1:]] == list(selected)
+    assert summary in result.stderr
+
+
+def test_the_known_rows_of_our_own_output_do_not_use_up_a_budget(decide):
+    content = "probability,selected,rank,reasons\n1,1,,\n0,0,,\n0.2,0,2,\n0.7,1,1,a = 1\n"
+    result = decide(content, "--probability", "probability", "--top", 1, "--prefix", "new_")
+    assert [row[-1] for row in parsed(result.stdout)[1:]] == list("1001")
+
+
+def test_output_for_a_table_with_no_header_can_be_read_again(decide):
+    first = decide("7,0.9\n8,0.1\n", "--no-header", "--probability", 2).stdout
+    again = parsed(decide(first, "--probability", 2, "--prefix", "new_").stdout)
+    assert [row[-1] for row in again] == ["new_selected", "1", "0"]
+
+
 def test_a_link_stays_and_its_target_is_written(decide, tmp_path):
     (tmp_path / "link.csv").symlink_to("target.csv")
     decide(CLEAN, "--out", tmp_path / "link.csv")

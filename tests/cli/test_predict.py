@@ -27,14 +27,29 @@ def predict(pu, tmp_path):
     return run
 
 
-def test_the_shortlist(predict):
-    written, _ = predict(TABLE)
-    assert list(written) == [*TABLE, "probability", "selected"]
-    assert (written.loc[:49, ["probability", "selected"]] == 1).all(axis=None)
-    assert f1_score(TRUTH[50:], written["selected"][50:]) > 0.8
+@pytest.fixture(scope="module")
+def plain(pu, tmp_path_factory):
+    """The result for TABLE as it is."""
+    path = tmp_path_factory.mktemp("plain") / "in.csv"
+    TABLE.to_csv(path, index=False)
+    return pd.read_csv(io.StringIO(pu("predict", path, "--label", "fraud").stdout))
 
 
-def test_columns_that_would_leak_the_label_are_left_out(predict):
+def test_the_shortlist_its_ranks_and_its_reasons(plain):
+    assert list(plain) == [*TABLE, "probability", "selected", "rank", "reasons"]
+    known, rest = plain[:50], plain[50:].sort_values("rank")
+    assert (known[["probability", "selected"]] == 1).all(axis=None)
+    assert known[["rank", "reasons"]].isna().all(axis=None)
+    assert f1_score(TRUTH[rest.index], rest["selected"]) > 0.8
+    assert rest["rank"].tolist() == list(range(1, 351))
+    assert rest["probability"].is_monotonic_decreasing
+    assert rest["selected"].is_monotonic_decreasing
+    assert rest["reasons"].notna().equals(rest["selected"] == 1)
+    with_region = rest[rest["reasons"].str.contains("region")]
+    assert with_region["reasons"].str.contains("region = North").mean() > 0.9
+
+
+def test_columns_that_would_leak_the_label_are_left_out(predict, plain):
     extras = {
         "n": np.arange(400) * 37,
         "customerID": rng.integers(10**7, 10**8, 400),
@@ -44,7 +59,7 @@ def test_columns_that_would_leak_the_label_are_left_out(predict):
         "case": np.where(np.arange(400) < 50, rng.random(400), np.nan),
     }
     written, summary = predict(TABLE.assign(truth=TRUTH, **extras), "--ignore", "Truth")
-    assert written["probability"].equals(predict(TABLE)[0]["probability"])
+    assert written["probability"].equals(plain["probability"])
     assert all(f"'{name}' (" in summary for name in extras)
     table = TABLE.assign(shop=np.arange(400) % 7, **extras)
     _, summary = predict(table, "--keep", "customerID", "--category", "shop")
@@ -52,15 +67,74 @@ def test_columns_that_would_leak_the_label_are_left_out(predict):
     assert "categories (2): 'region', 'shop'." in summary
 
 
-def test_a_total_is_written_out_but_not_learned_from(predict):
+def test_a_budget_and_a_profit(predict, plain):
+    written, _ = predict(TABLE, "--top", 12)
+    assert written["selected"][50:].eq(1).equals(plain["rank"][50:] <= 12)
+    written, _ = predict(TABLE, "--gain", 200, "--cost", 30)
+    assert written["selected"].eq(1).equals(plain["probability"] > 0.15)
+
+
+def test_our_own_output_is_renewed_and_not_learnt_from(predict, plain):
+    written, _ = predict(plain.assign(f2_selected=plain["selected"]))
+    assert written.drop(columns="f2_selected").equals(plain)
+    written, _ = predict(plain.drop(columns=["rank", "reasons"]), "--prefix", "new_")
+    assert written["new_probability"].equals(plain["probability"])
+
+
+def test_two_files_give_the_same_as_one_table(pu, tmp_path, plain):
+    features = TABLE.drop(columns="fraud")
+    features[50:].to_csv(tmp_path / "rest.csv", index=False)
+    known = features.iloc[:50, ::-1].rename(columns=str.upper).assign(officer="A")
+    text = "Confirmed cases\n" + known.to_csv(index=False, sep=";", decimal=",")
+    (tmp_path / "known.csv").write_text(text)
+    files = tmp_path / "rest.csv", "--positives", tmp_path / "known.csv"
+    written = pd.read_csv(io.StringIO(pu("predict", *files, "--ignore", "Officer").stdout))
+    assert np.array_equal(written[["probability", "rank"]], plain[["probability", "rank"]][50:])
+
+    assert "rest.csv lacks 'officer', which" in pu("predict", *files).stderr
+    (tmp_path / "known.csv").write_text(text.replace("SCORE", "POINTS"))
+    assert "known.csv lacks 'score', which" in pu("predict", *files).stderr
+    assert "--positives FILE" in pu("predict", files[0], files[2]).stderr
+    assert "--positives FILE" in pu("predict", files[0]).stderr
+    assert "is an input" in pu("predict", *files, "--out", files[2]).stderr
+
+
+def test_another_file_is_scored_as_its_own_columns_and_spelling_say(predict, tmp_path):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(
+        rng.integers(200, size=400) + 100 * TRUTH, "D"
+    )
+    table = TABLE.assign(day=days.strftime("%d/%m/%Y"))
+    new = pd.DataFrame(
+        {
+            "DAY": ["01/10/2024", "10/01/2024", "01/10/2024", "10/01/2024"],
+            "Score": ["2,5", "-1", "", "0"],
+            "Region": ["NORTH", "south", "North", "South"],
+            "Amount": ["4000", "700", "1800", "900"],
+            "Fraud": ["", "", "", "Yes"],
+        }
+    )
+    new.to_csv(tmp_path / "new.csv", index=False, sep=";")
+    written, _ = predict(table, "--apply", tmp_path / "new.csv", "--top", 1)
+    assert list(written) == [*new, "probability", "selected", "rank", "reasons"]
+    assert written["rank"].fillna(0).tolist() == [1, 3, 2, 0]
+    assert written["selected"].tolist() == [1, 0, 0, 1]
+    assert written["probability"][0] > 0.7 > 0.1 > written["probability"][1]
+
+    new.assign(Amount=["1", "much", "2", "3"]).to_csv(tmp_path / "new.csv", index=False)
+    assert "'Amount', row 3: 'much'" in predict(table, "--apply", tmp_path / "new.csv")[1]
+    new.drop(columns="Score").to_csv(tmp_path / "new.csv", index=False)
+    assert "new.csv lacks 'score'" in predict(table, "--apply", tmp_path / "new.csv")[1]
+
+
+def test_a_total_is_written_out_but_not_learned_from(predict, plain):
     total = {"amount": TABLE["amount"].sum(), "score": TABLE["score"].sum()}
     table = pd.concat([TABLE, pd.DataFrame([total])]).assign(name=[*range(400), "Total"])
     written, _ = predict(table[["name", *TABLE]])
-    assert written["probability"][:400].equals(predict(TABLE)[0]["probability"])
+    assert written["probability"][:400].equals(plain["probability"])
     assert written.iloc[400].dropna().index.tolist() == ["name", "amount", "score"]
 
 
-def test_order_and_spelling_do_not_matter(predict):
+def test_order_and_spelling_do_not_matter(predict, plain):
     order = rng.permutation(400)
     untidy = TABLE.iloc[order, ::-1].assign(
         amount=lambda t: (
@@ -70,7 +144,7 @@ def test_order_and_spelling_do_not_matter(predict):
         fraud=lambda t: t["fraud"].mask(order < 9, " YES"),
     )
     written, _ = predict(untidy, sep=";", decimal=",", na_rep="?")
-    expected = predict(TABLE)[0]["probability"].to_numpy()[order]
+    expected = plain["probability"].to_numpy()[order]
     assert written["probability"].to_numpy() == pytest.approx(expected, abs=1e-6)
 
 
@@ -84,6 +158,10 @@ def test_order_and_spelling_do_not_matter(predict):
         (TABLE, ["--positive", "true"], "has no value 'true'"),
         (TABLE, ["--ignore", "amuont"], "no column 'amuont'"),
         (TABLE, ["--prior", 25], "prior must lie"),
+        (TABLE, ["--top", 5, "--gain", 9, "--cost", 1], "either top"),
+        (TABLE, ["--gain", 9], "together"),
+        (TABLE, ["--group", "region", "--no-group"], "contradict"),
+        (TABLE, ["--population", "all"], "--apply"),
         (TABLE, ["--metric", "f0"], "beta"),
         (TABLE, ["--method", "quick"], "method must be"),
         (pd.concat([TABLE] * 150), ["--metric", "gmean"], "at most 50,000 rows"),

@@ -11,6 +11,7 @@ from statistics import mode
 from types import SimpleNamespace
 from typing import Any, NamedTuple, TextIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from bs4 import UnicodeDammit
@@ -18,7 +19,7 @@ from bs4 import UnicodeDammit
 from pu_lib.errors import InputError
 
 from ..header import HEAD, Row, extent, header_position, under_header
-from ..table import Table
+from ..table import Table, rows_in_block
 
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas are the likeliest inside cells
 _UNNAMED_ENCODINGS = ["utf-8", "windows-1252"]
@@ -82,17 +83,19 @@ def write(table: Table, file: TextIO, separator: str, verbatim: bool) -> int:
     writer = csv.writer(lines, delimiter=separator, lineterminator="\r\n")
     marked = 0
 
-    def safe(text: pa.Array) -> list[str]:
+    def safe(text: pa.Array) -> np.ndarray:
         nonlocal marked
         if not verbatim and pc.any(formulas := _are_formulas(text)).as_py():
             marked += pc.sum(formulas).as_py()
             text = pc.if_else(formulas, pc.utf8_replace_slice(text, 0, 0, "'"), text)
-        return text.to_numpy(zero_copy_only=False).tolist()
+        return text.to_numpy(zero_copy_only=False)
 
     writer.writerow(safe(pa.array(table.names)))
-    for block in table.blocks():
-        columns = [safe(pa.array(block.text(j))) for j in block.cells]
-        writer.writerows(zip(*columns, strict=True))
+    columns = [table.strings(j) for j in table.cells]
+    rows = rows_in_block(len(columns))
+    for start in range(0, len(table.cells), rows):
+        block = pa.concat_arrays([column.slice(start, rows) for column in columns])
+        writer.writerows(safe(block).reshape(len(columns), -1).T.tolist())
     return marked
 
 
