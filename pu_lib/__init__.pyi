@@ -43,6 +43,8 @@ from .theory.bounds import utility_gap_bound as utility_gap_bound
 from .theory.comparison import BoundComparison as BoundComparison
 from .theory.comparison import compare_bounds as compare_bounds
 from .theory.losses import LOSSES as LOSSES
+from .theory.prior import BestBin as BestBin
+from .theory.prior import best_bin as best_bin
 from .theory.risks import FoldedRisk as FoldedRisk
 from .theory.risks import Risk as Risk
 from .theory.risks import estimate_risk as estimate_risk
