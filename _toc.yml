@@ -21,6 +21,8 @@ parts:
   - caption: III. Both together
     numbered: 1
     chapters:
+      - file: chapters/prior
+      - file: chapters/labelling
       - file: chapters/shortlist
   - caption: Appendices
     chapters:

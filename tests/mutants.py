@@ -20,6 +20,7 @@ LAPLACE, COUNTS, ISOTRON = "decide/laplace.py", "decide/counts.py", "learn/isotr
 CCCP, FAST = "learn/solvers/cccp.py", "learn/solvers/fast.py"
 ANALYSIS, GAUSSIANS = "experiments/analysis.py", "experiments/gaussians.py"
 PROTOCOL, DATASETS = "experiments/protocol.py", "experiments/datasets.py"
+PRIOR, RISK_MODEL = "theory/prior.py", "learn/risk_model.py"
 
 # For each claim: the file, the text, and what it becomes.
 MUTANTS = {
@@ -115,6 +116,25 @@ MUTANTS = {
     "dkkn-isotron": [
         (ISOTRON, "w + (y - fitted)", "w - (y - fitted)"),
         (ISOTRON, "axes / np.sqrt(np.maximum(variances, 1e-9))", "np.diag(scaler.scale_)"),
+    ],
+    "prior-ceiling": [(PRIOR, "share_u[best] / share_p[best]", "share_u[best]")],
+    "prior-sample-ceiling": [
+        (PRIOR, "(share_u[clear] + noise_u)", "(share_u[clear] - noise_u)"),
+        (PRIOR, "ceiling = np.min(", "ceiling = np.max("),
+    ],
+    "prior-best-bin": [
+        (PRIOR, "(share_u + penalty)", "share_u"),
+        (PRIOR, "(share_u + penalty)", "(share_u + penalty**4)"),
+    ],
+    "prior-shift": [(GAUSSIANS, "np.log(prior / (1 - prior))", "np.log(prior)")],
+    "labelling-covariance": [(RISKS, "-pu * prior)", "0.0)")],
+    "labelling-ranking": [(RISKS, "((1 - nu) * prior, -pu * prior)", "(-prior, prior)")],
+    "labelling-ceiling": [(PRIOR, "share_u[best] / share_p[best]", "share_u[best] / share_p[0]")],
+    "labelling-invisible": [(PRIOR, "np.argmin(", "np.argmax(")],
+    "labelling-weights": [
+        (RISKS, "relative / relative.sum()", "relative / size"),
+        (RISKS, "return weights / weights.max()", "return np.sqrt(weights)"),
+        (RISK_MODEL, "self.mix, unequal)", "self.mix)"),
     ],
 }
 
