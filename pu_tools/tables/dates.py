@@ -1,5 +1,8 @@
 """Dates and times of day, in their usual spellings."""
 
+from typing import NamedTuple
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,9 +12,8 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
-_YEAR_LAST = (
-    r"\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d"  # not 1.2.10
-)
+# With points, a short year needs its zeros: 1.2.10 is a version.
+_YEAR_LAST = r"\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d"
 _DAYS = [
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",  # 2024-01-31
     r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])",  # 20240131
@@ -26,33 +28,46 @@ TIME = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)?"
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?(?: ?[a-z]{3,4})?"
 )
-DATE = rf"(?:{_WEEKDAY})?(?P<day>{'|'.join(_DAYS)})(?:(?:,? (?:at )?|t){TIME})?"
-_MONTHS = 12
+DATE = rf"(?:{_WEEKDAY})?(?P<day>{'|'.join(_DAYS)})(?:(?:,? (?:at )?|[t:]){TIME})?"
+_MONTHS, _LONGEST_MONTH = 12, 31
 
 
-def either_way(words: pd.Series) -> pd.Series:
-    """Which dates change if the day and the month change places."""
-    first, second = _leading_pair(words)
-    return (first != second) & (first <= _MONTHS) & (second <= _MONTHS)
+class Order(NamedTuple):
+    """What a file's dates such as 01/02/2024 show of the order of their parts."""
+
+    day_first: bool | None  # None if no date shows it
+    either_way: str | None  # a date that the order changes
+    doubt: str | None  # that no option settles
 
 
-def evident_orders(words: pd.Series) -> set[bool]:
-    """Holds True if some date must have its day first, and False if some must have its month."""
-    first, second = _leading_pair(words)
-    shown = {True: first > _MONTHS, False: second > _MONTHS}
-    possible = (first <= _MONTHS) | (second <= _MONTHS)
-    return {day_first for day_first, rows in shown.items() if (rows & possible).any()}
+def order_of(words: pd.Series) -> Order:
+    days = _parts(words, DATE)["day"].drop_duplicates()
+    days = days[days.str.fullmatch(_YEAR_LAST)]
+    parts = _parts(days, r"(?P<first>\d+)\D+(?P<second>\d+)\D+(?P<last>\d+)")
+    first, second, last = (_number(parts[name]) for name in parts)
+    as_day_first, as_month_first = second <= _MONTHS, first <= _MONTHS
+    day_first, month_first = (
+        (as_day_first & ~as_month_first).any(),
+        (as_month_first & ~as_day_first).any(),
+    )
+    doubt = None
+    if day_first and month_first:
+        doubt = "some dates have the day first, and others the month"
+    elif (
+        day_first
+        and last.max() <= _LONGEST_MONTH
+        and last.nunique() > max(first.nunique(), _MONTHS)
+    ):
+        doubt = f"{days.iloc[0]!r} may have the year first; write years with four digits"
+    either_way = min(days[as_day_first & as_month_first & (first != second)], default=None)
+    return Order(bool(day_first) if day_first or month_first else None, either_way, doubt)
 
 
 def dates(words: pd.Series, day_first: bool) -> pd.Series:
     """In UTC if they name their offset, and NaT for what is no date."""
     parts = _parts(words, DATE)
     position, days = pd.factorize(parts["day"].fillna(""))  # few, and slow to parse
-    swapped = days.str.fullmatch(_YEAR_LAST) & day_first
-    days = days.where(~swapped, days.str.replace(r"^(\d+)(\D+)(\d+)", r"\3\2\1", regex=True))
-    midnights = pd.to_datetime(
-        days.str.replace(r"[./] ?", " ", regex=True), "coerce", format="mixed"
-    )
+    midnights = pd.to_datetime(_unmistakable(days, day_first), "coerce", format="mixed")
     moments = midnights.as_unit("us")[position] + pd.to_timedelta(_seconds(parts).fillna(0), "s")
     return moments.dt.as_unit("us")
 
@@ -69,10 +84,14 @@ def _parts(words: pd.Series, pattern: str) -> pd.DataFrame:
     return pa.table(matches.flatten(), names).to_pandas().set_axis(words.index)
 
 
-def _leading_pair(words: pd.Series) -> tuple[pd.Series, pd.Series]:
-    days = _parts(words, DATE)["day"]
-    parts = _parts(days.where(days.str.fullmatch(_YEAR_LAST)), r"(?P<a>\d+)\D+(?P<b>\d+)\D.*")
-    return _number(parts["a"]), _number(parts["b"])
+def _unmistakable(days: pd.Index, day_first: bool) -> pd.Index:
+    """With the month before the day, and a short year from 1950 to 2049, as spreadsheets read it."""
+    swapped = days.str.replace(r"^(\d+)(\D+)(\d+)", r"\3\2\1", regex=True)
+    days = days.where(~(days.str.fullmatch(_YEAR_LAST) & day_first), swapped)
+    centuries = np.where(days.str.contains(r"[5-9]\d$"), " 19", " 20")
+    in_full = days.str[:-2].str.rstrip("-/., ") + centuries + days.str[-2:]
+    days = days.where(days.str.contains(r"\d{4}|^$"), in_full)
+    return days.str.replace(r"[-./] ?", " ", regex=True)
 
 
 def _seconds(parts: pd.DataFrame) -> pd.Series:

@@ -101,13 +101,11 @@ def read_column(stack: Stack, column: int, as_codes: bool = False) -> Column:
             return _as_dates(stack, given, stack.first.day_first)
         if given.str.fullmatch(dates.TIME).sum() > _MOSTLY * given.count():
             return _as_times(given)
-        if not _are_codes(given) and _are_quantities(
-            given, found := _as_numbers(stack, column, given)
-        ):
-            return found
-    return _as_words(
-        Kind.TEXT if not as_codes and _is_text(given.dropna()) else Kind.CATEGORY, words
-    )
+        numeric = None if _are_codes(given) else _as_numbers(stack, column, given)
+        if numeric and _are_quantities(given, numeric):
+            return numeric
+    is_text = not as_codes and _is_text(given.dropna())
+    return _as_words(Kind.TEXT if is_text else Kind.CATEGORY, words)
 
 
 def read_column_like(model: Column, stack: Stack, column: int) -> Column:
@@ -168,19 +166,18 @@ def _are_quantities(words: pd.Series, column: Column) -> bool:
 
 def _as_dates(stack: Stack, words: pd.Series, fallback: bool | None) -> Column:
     """A file's own dates settle their order, or else the fallback, or else the other file's."""
-    files = [(part, dates.evident_orders(part)) for _, part in stack.split(words)]
-    evident = [order for _, orders in files for order in orders]
-    if fallback is None and evident:
-        fallback = evident[0]
-    doubt = None
-    if any(len(orders) > 1 for _, orders in files):
-        doubt = "some dates have the day first, and others the month"
-    elif fallback is None and (doubtful := dates.either_way(words)).any():
-        doubt = f"{words[doubtful].iloc[0]!r} could be two dates; give --day-first or --month-first"
-    parts = [dates.dates(part, min(orders, default=bool(fallback))) for part, orders in files]
-    values = pd.concat(parts, ignore_index=True)
+    parts = [part for _, part in stack.split(words)]
+    orders = list(map(dates.order_of, parts))
+    settled = [fallback, *(order.day_first for order in orders)]
+    fallback = next((order for order in settled if order is not None), None)
+    doubts = [order.doubt for order in orders]
+    if fallback is None:
+        remedy = "could be two dates; give --day-first or --month-first"
+        doubts += [f"{order.either_way!r} {remedy}" for order in orders if order.either_way]
+    day_first = [fallback if order.day_first is None else order.day_first for order in orders]
+    values = pd.concat(map(dates.dates, parts, map(bool, day_first)), ignore_index=True)
     remarks = _remarks(words[values.isna()].dropna(), words)
-    return Column(Kind.DATE, values, remarks, (), min(files[0][1], default=fallback), doubt)
+    return Column(Kind.DATE, values, remarks, (), day_first[0], next(filter(None, doubts), None))
 
 
 def _as_times(words: pd.Series) -> Column:

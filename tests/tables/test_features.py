@@ -160,6 +160,11 @@ def test_dates_in_both_orders_are_not_guessed_at():
     assert "some dates have the day first, and others the month" in model_sees(cells)[1]
 
 
+def test_short_years():
+    assert model_sees(["13/1/65", "2-Jan-49"] * 300)[0][0][:2].dt.year.tolist() == [1965, 2049]
+    assert "may have the year first" in model_sees(DAYS.strftime("%y-%m-%d"))[1]
+
+
 def test_what_is_no_date_is_named_and_stands_beside_the_dates():
     X, summary = model_sees(with_strays(DAYS.strftime("%Y-%m-%d"), {1: "soon", 2: "2023-02-30"}))
     assert X[0].isna().tolist() == [i in (1, 2) for i in ROWS]
