@@ -16,16 +16,19 @@ from pu_lib.theory.checks import check_fraction
 
 from ..tables.answers import Answers, looks_like_answers, read_answers
 from ..tables.features import Choices, Features, features
+from ..tables.groups import fingerprints
 from ..tables.labels import Labels
 from ..tables.own import OwnColumns, own_columns
 from ..tables.stack import Stack, arranged_like, names_only_in
-from ..tables.table import Table, listed, normal
+from ..tables.table import Table, listed, normal, row_numbers
 from ..tables.values import Values
 from .opening import Opened, open_table
 from .options import Aim, Labelling, Learning, Reading
 
 if TYPE_CHECKING:
     from pu_lib.discover.shortlisting import Shortlist
+
+_DISTINCT = 0.99  # of the rows: then a match between two files is hardly chance
 
 
 @dataclass(frozen=True)
@@ -106,16 +109,16 @@ def study(
     files, labels = [opened.values], given.labels
     notes = [*opened.table.notes, *filter(None, [labels.reading]), *given.notes, *on_columns]
     if known:
-        needed = [j for j in columns if j not in choices.ignored or j == choices.group]
-        files.append(_positives_like(opened.table, known, needed, learning))
+        files.append(_positives_like(opened.table, known, columns, choices))
         labels = _with_positives(labels, len(known.table.cells))
-        notes.append(f"Read {known.table.path} as known positives ({len(known.table.cells):,}).")
-        notes += [f"In {known.table.path}: {note}" for note in known.table.notes]
+        notes += _on_positives(opened.table, known.table)
     for kind, rows in ("known positives", labels.positive), ("unlabeled rows", labels.unlabeled):
         if rows.sum() < 2:
             raise InputError(f"{table}: at least two {kind} are needed. {' '.join(notes)}")
 
     found = features(Stack(files), columns, labels, choices)
+    if known:
+        cautions += _on_overlap(opened.table, found)
     by_row = {"y": labels.positive, "known_negative": labels.negative}
     for name, values in ("answers", given.answers), ("chances", given.chances):
         by_row[name] = _padded(values, len(labels.positive), np.nan)
@@ -172,15 +175,30 @@ def _users_columns(
     return sorted(columns), notes, cautions
 
 
-def _positives_like(table: Table, known: Values, needed: list[int], learning: Learning) -> Values:
-    arranged = arranged_like(table, known, needed)
-    ignored = set(map(normal, learning.ignore or ()))
-    if extra := [n for n in names_only_in(known.table, table) if normal(n) not in ignored]:
-        raise InputError(
-            f"{table.path} lacks {listed(extra)}, which {known.table.path} has. "
-            "Give the columns the same names, or use --ignore."
-        )
-    return arranged
+def _positives_like(table: Table, known: Values, columns: list[int], choices: Choices) -> Values:
+    wanted = (j for j in columns if j not in choices.ignored or j == choices.group)
+    return arranged_like(table, known, [j for j in wanted if table.filled(j).any()])
+
+
+def _on_positives(table: Table, known: Table) -> list[str]:
+    notes = [f"Read {known.path} as known positives ({len(known.cells):,})."]
+    if extra := list(filter(None, names_only_in(known, table))):
+        notes.append(f"Not learnt from, since {table.path} lacks them: {listed(extra)}.")
+    return notes + [f"In {known.path}: {note}" for note in known.notes]
+
+
+def _on_overlap(table: Table, found: Features) -> list[str]:
+    """Equal rows are the same case, unless the table's own rows often repeat too."""
+    prints = fingerprints([*found.columns.values(), *found.identifiers.values()])
+    background, positives = np.split(prints, [len(table.cells)])
+    twice = np.isin(background, positives)
+    if not twice.any() or len(np.unique(background)) < _DISTINCT * len(background):
+        return []
+    return [
+        f"{table.path} also holds {twice.sum():,} of the known positives (row "
+        f"{row_numbers(table.cells.index[twice])}), which are ranked and counted as if they were "
+        "hidden. Take them out of it, unless it is meant as a sample of the whole population."
+    ]
 
 
 def _with_positives(labels: Labels, count: int) -> Labels:

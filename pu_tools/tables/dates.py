@@ -29,6 +29,8 @@ TIME = (
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?(?: ?[a-z]{3,4})?"
 )
 DATE = rf"(?:{_WEEKDAY})?(?P<day>{'|'.join(_DAYS)})(?:(?:,? (?:at )?|[t:]){TIME})?"
+SERIAL = r"[2-5]\d{4}(?:\.\d+)?"  # a spreadsheet's count of days, from 1954 to 2064
+_DAY_ZERO = pd.Timestamp("1899-12-30")
 _MONTHS, _LONGEST_MONTH = 12, 31
 
 
@@ -69,7 +71,8 @@ def dates(words: pd.Series, day_first: bool) -> pd.Series:
     position, days = pd.factorize(parts["day"].fillna(""))  # few, and slow to parse
     midnights = pd.to_datetime(_unmistakable(days, day_first), "coerce", format="mixed")
     moments = midnights.as_unit("us")[position] + pd.to_timedelta(_seconds(parts).fillna(0), "s")
-    return moments.dt.as_unit("us")
+    serials = pd.to_timedelta(_number(words.where(words.str.fullmatch(SERIAL))), "D").dt.round("s")
+    return moments.dt.as_unit("us").fillna((_DAY_ZERO + serials).dt.as_unit("us"))
 
 
 def hours(words: pd.Series) -> pd.Series:

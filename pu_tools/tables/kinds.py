@@ -97,7 +97,7 @@ def read_column(stack: Stack, column: int, as_codes: bool = False) -> Column:
     words = stack.words(column)
     given = words.mask(words.isin(GAPS))
     if not as_codes and given.str.contains(r"\d").any():
-        if given.str.fullmatch(dates.DATE).sum() > _MOSTLY * given.count():
+        if _are_dates(given):
             return _as_dates(stack, given, stack.first.day_first)
         if given.str.fullmatch(dates.TIME).sum() > _MOSTLY * given.count():
             return _as_times(given)
@@ -162,6 +162,13 @@ def _are_quantities(words: pd.Series, column: Column) -> bool:
         return True
     others = words[column.values.isna()]
     return words.nunique() > _FEW and others.nunique() <= column.values.nunique() / 4
+
+
+def _are_dates(words: pd.Series) -> bool:
+    """Beside several dates, five digits are one too, which has lost its format in a spreadsheet."""
+    spelled = words.str.fullmatch(dates.DATE).sum()
+    serials = words.str.fullmatch(dates.SERIAL).sum() if spelled > 1 else 0
+    return spelled + serials > _MOSTLY * words.count()
 
 
 def _as_dates(stack: Stack, words: pd.Series, fallback: bool | None) -> Column:

@@ -88,10 +88,14 @@ def test_two_files_give_the_same_as_one_table(pu, tmp_path, plain):
     text = "Confirmed cases\n" + known.to_csv(index=False, sep=";", decimal=",")
     (tmp_path / "known.csv").write_text(text)
     files = tmp_path / "rest.csv", "--positives", tmp_path / "known.csv"
-    written = pd.read_csv(io.StringIO(pu("predict", *files, "--ignore", "Officer").stdout))
+    result = pu("predict", *files)
+    written = pd.read_csv(io.StringIO(result.stdout))
     assert np.array_equal(written[["probability", "rank"]], plain[["probability", "rank"]][50:])
 
-    assert "rest.csv lacks 'officer', which" in pu("predict", *files).stderr
+    assert "rest.csv lacks them: 'officer'" in result.stderr
+    assert "also holds" not in result.stderr
+    features[48:].to_csv(tmp_path / "rest.csv", index=False)
+    assert "also holds 2 of the known positives (row 2, 3)" in pu("predict", *files).stderr
     (tmp_path / "known.csv").write_text(text.replace("SCORE", "POINTS"))
     assert "known.csv lacks 'score', which" in pu("predict", *files).stderr
     assert "--positives FILE" in pu("predict", files[0], files[2]).stderr

@@ -160,6 +160,11 @@ def test_dates_in_both_orders_are_not_guessed_at():
     assert "some dates have the day first, and others the month" in model_sees(cells)[1]
 
 
+def test_among_dates_a_spreadsheets_count_of_days_is_one():
+    X, _ = model_sees(["2024-01-07", "45298", "45298.75"] * 200)
+    assert X[0][:3].dt.strftime("%F %H").tolist() == ["2024-01-07 00"] * 2 + ["2024-01-07 18"]
+
+
 def test_short_years():
     assert model_sees(["13/1/65", "2-Jan-49"] * 300)[0][0][:2].dt.year.tolist() == [1965, 2049]
     assert "may have the year first" in model_sees(DAYS.strftime("%y-%m-%d"))[1]
