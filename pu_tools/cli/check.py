@@ -10,6 +10,8 @@ from pu_lib.errors import InputError
 from . import options
 from .console import say
 
+_SAVED_DECIMALS = 9
+
 
 def check(
     context: typer.Context,
@@ -35,8 +37,8 @@ def check(
     data = study(table, labelling, answers, learning, reading)
     opened, given = data.opened, data.answers
     chance, answer = (given.name(bare, writing.prefix) for bare in SHEET)
-    in_use, copied = [opened.table.names[j] for j in given.sheet.values()], {answer: given.cells()}
-    opened.check_output([chance], in_use, out, labelling.label, answers, copied)
+    copied = {answer: given.cells()}
+    opened.check_output([chance], given.names, out, labelling.label, answers, copied)
     if not (~given.labels.looked_at).any():
         raise InputError(f"{table} has no unlabeled row left that was not drawn or answered.")
     say("\n".join(data.notes))
@@ -47,6 +49,11 @@ def check(
     drawn = result.draw_checks(rows, learning.seed)
     chances = np.fmin(given.chances, data.in_file_order(drawn))
     notes = opened.write({chance: chances} | copied, out, writing.verbatim)
+    if not np.array_equal(chances, chances.round(_SAVED_DECIMALS), equal_nan=True):
+        data.warnings.append(
+            f"Some chances have more than the {_SAVED_DECIMALS} decimals that a spreadsheet keeps "
+            "when it saves CSV. Save this sheet as xlsx."
+        )
     for_the_sheet = options.Reading(every_row=reading.every_row, decimal=reading.decimal)
     arguments = options.next_arguments(labelling, learning, for_the_sheet)
     lines = check_findings(result, drawn, out, arguments, warnings=data.warnings, answers=answer)

@@ -50,7 +50,8 @@ def predict(
     names, copied = batch.own.result_names(writing.prefix), {}
     if data.answers.from_labels and not apply:  # next time, no rank will show that these were found
         copied[data.answers.name("answer", writing.prefix)] = data.answers.cells()
-    batch.opened.check_output(names, batch.own.renewable, out, labelling.label, answers, copied)
+    renewable = batch.own.renewable + data.answers.names
+    batch.opened.check_output(names, renewable, out, labelling.label, answers, copied)
     goal_for(aim, max(data.answers.labels.unlabeled.sum(), batch.labels.unlabeled.sum()))
     notes = data.notes + batch.notes
     say("\n".join(notes))

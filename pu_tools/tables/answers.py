@@ -32,6 +32,11 @@ class Answers:
     from_labels: bool  # whether some answers stand only in the label column
     notes: list[str]
 
+    @property
+    def names(self) -> list[str]:
+        """Of the sheet's columns, whose blanks a command may fill."""
+        return [self.table.names[j] for j in self.sheet.values()]
+
     def name(self, bare: str, prefix: str) -> str:
         """What the sheet calls its column of chances or of answers, or will."""
         if bare in self.sheet:
@@ -89,11 +94,8 @@ def looks_like_answers(values: Values, column: int, given: Answers) -> bool:
     """Yes or no for some rows that have no answer, and blank for the known positives."""
     blank, labels = ~values.table.filled(column), given.labels
     unanswered = blank[labels.unlabeled & np.isnan(given.answers)]
-    if not (
-        labels.positive.any()
-        and blank[labels.positive].all()
-        and 0 < unanswered.sum() < len(unanswered)
-    ):
+    is_partly_filled = unanswered.any() and not unanswered.all()
+    if not (is_partly_filled and labels.positive.any() and blank[labels.positive].all()):
         return False
     words = label_words(values, column)[~blank]
     return words.isin(_ANSWERS).sum() > len(words) / 2
@@ -137,8 +139,7 @@ def _ranked_then_labelled(own: OwnColumns, labels: Labels) -> np.ndarray:
     for family in own.results:
         ranked, selected = ranked_and_selected(own.table, family)
         still_known = labels.positive[selected & ~ranked]
-        if 2 * still_known.sum() >= len(
-            still_known
-        ):  # or else those results were for another label
+        is_the_same_label = 2 * still_known.sum() >= len(still_known)
+        if is_the_same_label:
             found |= ranked & ~labels.unlabeled
     return found

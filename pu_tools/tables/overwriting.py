@@ -22,14 +22,13 @@ def check_no_answer_is_lost(
     out: Path | None, source: Table, answers: str | None, label: str | None
 ) -> None:
     """Refuse an existing ``out`` that has a filled-in row which ``source`` does not have."""
-    if out is None or not out.exists():
+    if out is None or not out.exists() or not out.stat().st_size:
         return
     try:
         old = read_table(out, ANY_HEADER)
     except InputError as error:
-        if b"answer" in out.read_bytes().lower():
-            raise InputError(f"{error} It may hold answers, so give --out a new name.") from None
-        return
+        problem = f"{out} exists, and could not be searched for answers; give --out a new name."
+        raise InputError(problem) from error
     filled_in = _filled_in(old, answers, label)
     if not filled_in.any():
         return

@@ -37,10 +37,8 @@ class OwnColumns:
 
     @property
     def renewable(self) -> list[str]:
-        """The names that a command may write again. It never changes a chance or an answer."""
-        return [
-            self.table.names[j] for family in self.results + self.sheets for j in family.values()
-        ]
+        """The names of the earlier results, which `pu predict` may write again."""
+        return [self.table.names[j] for family in self.results for j in family.values()]
 
     def result_names(self, prefix: str) -> list[str]:
         """Spelled as in the table, if it has them, so that new results replace the old."""
@@ -70,7 +68,9 @@ def own_columns(table: Table, foreign: Collection[int] = ()) -> OwnColumns:
             results.append(result)
         elif {"probability", "selected"} <= result.keys():
             decisions.append(result["probability"])
-        if ("answer" in sheet and (is_result or "chance" in sheet)) or _has_stamps(table, sheet):
+        in_company = "answer" in sheet and (is_result or "chance" in sheet)
+        has_blanks = not any(table.filled(j).all() for j in sheet.values())
+        if (in_company and has_blanks) or _has_stamps(table, sheet):
             sheets.append(sheet)
     if results or decisions:
         decisions += [family["selected"] for family in by_prefix.values() if "selected" in family]

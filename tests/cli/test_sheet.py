@@ -196,6 +196,24 @@ def test_no_command_overwrites_an_answer(run, sheet, tmp_path, command, column):
     assert f"row {sheet['rank'].idxmin() + 2} holds an answer" in summary
 
 
+def test_nor_one_that_was_set_aside_or_lies_beside_another_sheet(run, sheet, tmp_path):
+    saved = filled_in(sheet)
+    saved.loc[saved["rank"] == 1, "fraud"] = "yes"
+    for command in ["predict"], ["check", "--rows", 5]:
+        _, summary = run(command[0], saved, *command[1:], "--ignore", "answer")
+        assert "already has a column 'answer'" in summary
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        saved.to_excel(book, sheet_name="checks")
+        TABLE.to_excel(book, sheet_name="copy")
+    assert "searched for answers" in run("predict", TABLE, "--out", tmp_path / "two.xlsx")[1]
+
+
+def test_full_columns_that_happen_to_have_our_names_are_features(run):
+    _, summary = run("predict", TABLE.rename(columns={"amount": "chance", "region": "answer"}))
+    assert "numbers (1): 'chance'" in summary
+    assert "categories (1): 'answer'" in summary
+
+
 def test_an_output_that_only_repeats_the_answers_may_be_replaced(pu, tmp_path):
     read(KEPT_SHEET).rename(columns={"answer": "outcome"}).to_csv(tmp_path / "in.csv", index=False)
     options = "--label", "fraud", "--answers", "outcome", "--out", tmp_path / "out.xlsx"
