@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.utils import _safe_indexing
 
 from ..errors import InputError
 from ..learn.wrappers import source_of_probabilities
+from ..theory.checks import check_count
 from .column_stats import alike_groups, chance_of_crowding
 from .encoding import as_table
 from .walks import Walks, joined
@@ -108,9 +108,9 @@ def explain(model: Any, X: Any, background: Any, positives: Any = None, most: in
     >>> [list(row) for row in explain(model, new, X[~y], X[y]).by_row]
     [['colour'], ['size']]
     """
-    if not isinstance(most, Integral) or most < 1:
-        raise InputError(f"most must be a whole number from 1 up, got {most!r}.")
-    n = np.shape(X)[0]
+    if not hasattr(model, "predict_proba") or len(getattr(model, "classes_", ())) > 2:
+        raise InputError("model must be a classifier with predict_proba and two classes.")
+    most, n = check_count("most", most), np.shape(X)[0]
     if n == 0:
         return Reasons([], {}, {})
     X = as_table(X)
