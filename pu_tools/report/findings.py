@@ -102,7 +102,7 @@ def _rule(run: Run) -> str:
     if goal.top is not None:
         return ", as asked" if goal.top == run.listing.k else ", which is all of them"
     if run.blind:
-        return "; with such columns a list stops at a tenth of the rows"
+        return ", for what that is worth"
     if goal.gain and goal.cost:
         return f", where a gain of {as_given(goal.gain)} can repay a cost of {as_given(goal.cost)}"
     return f", the length with the best expected {run.metric}"
@@ -152,7 +152,7 @@ def _promise(run: Run) -> Iterator[str]:
         line = f"Expected profit: {'at best ' * run.at_best}{profit}, after costs of {money(k * goal.cost)}."
         if run.at_best:
             line += (
-                f" It is a loss if {percent(goal.cost / goal.gain)} of the list or less is real."
+                f" It is a loss if under {100 * goal.cost / goal.gain:.2g}% of the list is real."
             )
         yield line
 
