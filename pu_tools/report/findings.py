@@ -10,7 +10,7 @@ from pu_lib import Shortlist
 from .cautions import about_the_model, cautions
 from .run import Run
 from .steps import Step, after_drawing, next_step
-from .wording import about, as_given, counted, money, number, percent, series, times
+from .wording import about, as_given, counted, money, number, percent, percent_range, series, times
 
 _LEADING_COLUMNS = 3
 
@@ -120,7 +120,7 @@ def _evidence(run: Run) -> Iterator[str]:
     yield (
         f"{subject} catches {about(recall.value)} of the positives that are like the "
         f"{number(result.known.sum())} known ones "
-        f"(recall; 90% interval {percent(recall.low)} to {percent(recall.high)})."
+        f"(recall; 90% interval {percent_range(recall.low, recall.high)})."
     )
     if lift.low > 1:
         yield (

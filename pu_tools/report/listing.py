@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,8 @@ import pandas as pd
 from pu_lib import Reasons, Shortlist, explain
 
 from ..tables.table import Table
+from .phrases import phrases
 from .wording import excerpt
-
-_END = 0.2  # a value is called low or high if at most this share of the rows go further
 
 
 class Influence(NamedTuple):
@@ -33,16 +33,16 @@ class Listing:
     probability: np.ndarray
     selected: np.ndarray
     rank: np.ndarray
-    phrases: dict[int, list[str]]  # each listed row's reasons, by its position; the likeliest first
+    why: dict[int, dict[int, str]]  # by listed row, the likeliest first, and then by column
     influences: list[Influence]
     out: Path | None
     identifiers: Sequence[int]
 
     @property
     def k(self) -> int:
-        return len(self.phrases)
+        return len(self.why)
 
-    @property
+    @cached_property
     def ranked(self) -> np.ndarray:
         """The probabilities of the rows that have a rank, the likeliest first."""
         return np.sort(self.probability[~np.isnan(self.rank)])[::-1]
@@ -56,7 +56,7 @@ class Listing:
     def reasons(self) -> pd.Series:
         """The column for the output file."""
         cells = np.full(len(self.rank), "", object)
-        cells[list(self.phrases)] = ["; ".join(phrases) for phrases in self.phrases.values()]
+        cells[list(self.why)] = ["; ".join(own.values()) for own in self.why.values()]
         return pd.Series(cells, self.table.cells.index, dtype=str)
 
 
@@ -75,48 +75,30 @@ def listing(
 ) -> Listing:
     """``X`` has the features of ``table``, and ``sources`` the table's column for each of them."""
     rows = np.argsort(rank)[: np.sum(selected & ~np.isnan(rank))]
-    background = fitted_on[result.unlabeled | ~np.isnan(result.answers)]
+    usual, known = fitted_on[result.unlabeled | ~np.isnan(result.answers)], fitted_on[result.known]
     if result.weak:  # whatever such a model responds to is mostly chance
         reasons = Reasons([{} for _ in rows], {}, {})
     else:
-        reasons = explain(result.model, X.iloc[rows], background, fitted_on[result.known])
+        reasons = explain(result.model, X.iloc[rows], usual, known)
+
+    source, shown, worded = dict(zip(X.columns, sources, strict=True)), table.part(rows), {}
+    for feature in set().union(*reasons.by_row):
+        name, cells = column_name(table, source[feature]), shown.text(source[feature])
+        worded[feature] = phrases(
+            name, cells, X[feature].iloc[rows], usual[feature], known[feature]
+        )
 
     # One of the table's columns can give several features. The strongest speaks for it.
-    source, shown = dict(zip(X.columns, sources, strict=True)), table.part(rows)
-    by_feature = {
-        feature: _phrases(shown, source[feature], X[feature].iloc[rows], background[feature])
-        for feature in set().union(*reasons.by_row)
-    }
-    by_column: list[dict[int, str]] = [{} for _ in rows]
-    for i, features in enumerate(reasons.by_row):
+    why: dict[int, dict[int, str]] = {int(row): {} for row in rows}
+    for i, (own, features) in enumerate(zip(why.values(), reasons.by_row, strict=True)):
         for feature in features:
-            by_column[i].setdefault(source[feature], by_feature[feature][i])
-
-    phrases = {int(row): list(own.values()) for row, own in zip(rows, by_column, strict=True)}
-    influences = _influences(reasons, table, source, by_column)
-    return Listing(table, probability, selected, rank, phrases, influences, out, identifiers)
+            own.setdefault(source[feature], worded[feature][i])
+    influences = _influences(reasons, table, source, list(why.values()))
+    return Listing(table, probability, selected, rank, why, influences, out, identifiers)
 
 
 def column_name(table: Table, column: int) -> str:
     return excerpt(table.names[column]) or f"column {column + 1}"
-
-
-def _phrases(table: Table, column: int, values: pd.Series, usual: pd.Series) -> list[str]:
-    name, cells = column_name(table, column), map(excerpt, table.text(column))
-    return [
-        f"{name} = {cell}{remark}" if cell else f"{name} is blank"
-        for cell, remark in zip(cells, _remarks(values, usual.dropna()), strict=True)
-    ]
-
-
-def _remarks(values: pd.Series, usual: pd.Series) -> np.ndarray:
-    """A bare number or date does not show which way it stands out."""
-    if usual.dtype.kind not in "iufM" or usual.nunique() <= 2:
-        return np.full(len(values), "")
-    words = [" (early)", " (late)"] if usual.dtype.kind == "M" else [" (low)", " (high)"]
-    low, middle, high = usual.quantile([_END, 0.5, 1 - _END])
-    ends = [(values <= low) & (values < middle), (values >= high) & (values > middle)]
-    return np.select(ends, words, "")
 
 
 def _influences(

@@ -18,8 +18,14 @@ from .steps import next_step
 from .wording import counted, excerpt, number, percent, times
 
 _MOST_ROWS = 100  # a few printed pages; the file has them all
+_MOST_COLUMNS = 10  # later ones have a few percent at most
 _MOST_IDENTIFIERS = 2  # to fit a phone
 _ROUND_LENGTHS = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
+
+
+class Answer(NamedTuple):
+    headline: str
+    detail: str = ""
 
 
 class Figure(NamedTuple):
@@ -55,14 +61,15 @@ def page(run: Run) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for write in number, counted, percent, wording.money, wording.series:
+    for write in number, counted, wording.short_percent, wording.money:
         environment.filters[write.__name__] = write
     listing = run.listing
     identifiers = listing.identifiers[:_MOST_IDENTIFIERS]
     return environment.get_template("page.html").render(
         run=run,
         listing=listing,
-        headline=_headline(run),
+        answer=_answer(run),
+        influences=listing.influences[:_MOST_COLUMNS],
         warnings=cautions(run),
         figures=_figures(run) if listing.k and not run.blind else [],
         on_the_list=list(on_the_list(run)),
@@ -74,21 +81,25 @@ def page(run: Run) -> str:
     )
 
 
-def _headline(run: Run) -> str:
-    k, real = run.listing.k, number(run.listing.real)
+def _answer(run: Run) -> Answer:
+    k, real = run.listing.k, run.listing.real
     if not len(run.listing.ranked):
-        return "Every row has a label or an answer"
+        return Answer("Every row has a label or an answer")
     if run.blind:
-        return "These columns cannot tell which rows to follow up"
+        return Answer("These columns cannot tell which rows to follow up")
     if not k:
-        return "No row made the list"
+        return Answer("No row made the list")
     if k == 1:
-        chance = f"{'at best ' * run.at_best}{percent(run.listing.real)}"
-        return f"One row made the list, and its chance of being real is {chance}"
+        chance = f"Its probability of being real is {'at best ' * run.at_best}{percent(real)}."
+        return Answer("One row made the list", chance)
     if run.at_best:
-        return f"Start with these {number(k)} rows. At best, about {real} will be real"
-    condition = ", if the given prior is right" * (run.result.basis == "given")
-    return f"About {real} of these {number(k)} rows will be real{condition}"
+        return Answer(
+            f"Start with these {number(k)} rows",
+            f"They look most like the known cases. At best about {number(real)} of them will be "
+            "real, and it may be far fewer.",
+        )
+    headline = f"About {number(real)} of these {number(k)} rows will be real"
+    return Answer(headline + ", if the given prior is right" * (run.result.basis == "given"))
 
 
 def _figures(run: Run) -> list[Figure]:
@@ -104,7 +115,11 @@ def _figures(run: Run) -> list[Figure]:
         )
     elif result.k and not run.applied:
         figures += [
-            Figure("It catches", percent(result.recall.value), "of positives like the known ones"),
+            Figure(
+                "It catches",
+                wording.short_percent(result.recall.value),
+                "of positives like the known ones",
+            ),
             Figure("A listed row is", f"{times(result.lift.value)}×", "as likely as a random row"),
         ]
     title = "Hidden positives" + f" in {run.table.name}" * run.applied
@@ -112,11 +127,14 @@ def _figures(run: Run) -> list[Figure]:
         note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
         return [*figures, Figure(title, number(value), note, "about")]
     note = "like the known ones" if run.at_best else "by the given prior"
-    return [*figures, Figure(title, number(value - result.found), note, "at most" * run.at_best)]
+    return [
+        *figures,
+        Figure(title, number(value - result.found), note, "at most about" * run.at_best),
+    ]
 
 
 def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
-    positions = list(islice(listing.phrases, _MOST_ROWS))
+    positions = list(islice(listing.why, _MOST_ROWS))
     table = listing.table.part(positions)
     names = [table.text(column).tolist() for column in identifiers]
     return [
@@ -125,7 +143,7 @@ def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
             table.cells.index[i],
             [excerpt(cells[i]) for cells in names],
             listing.probability[position],
-            listing.phrases[position],
+            list(listing.why[position].values()),
         )
         for i, position in enumerate(positions)
     ]

@@ -1,11 +1,12 @@
 """Numbers and names, written the same way in the summary and on the page."""
 
+import math
 import os
 import shlex
 import subprocess
 from collections.abc import Sequence
 
-_LONGEST = 60  # characters of a user's text: enough to know it again
+LONGEST = 60  # characters of a user's text: enough to know it again
 
 
 def number(value: float) -> str:
@@ -21,6 +22,15 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def percent_range(low: float, high: float) -> str:
+    """Rounded outwards, so that it holds all that the exact one does."""
+    return f"{math.floor(100 * low)}% to {math.ceil(100 * high)}%"
+
+
+def short_percent(share: float) -> str:
+    return percent(share).replace("under ", "<").replace("over ", ">")
 
 
 def about(share: float) -> str:
@@ -47,7 +57,7 @@ def series(words: Sequence[str]) -> str:
 
 def excerpt(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _LONGEST else line[: _LONGEST - 1].rstrip() + "…"
+    return line if len(line) <= LONGEST else line[: LONGEST - 1].rstrip() + "…"
 
 
 def command(*words: object) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from pu_lib import InputError
 from pu_tools.book.browser import open_browser
-from pu_tools.report.wording import percent
+from pu_tools.report.wording import short_percent
 
 BROKEN_NUMBERS = """() => {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
@@ -45,7 +45,7 @@ def test_the_listed_rows_are_the_files(run):
     ]
     if rows["reasons"].notna().any():
         reasons = rows["reasons"].str.replace("; ", " ").fillna("No one column stands out.")
-        expected = zip(rows["probability"].map(percent), reasons, strict=True)
+        expected = zip(rows["probability"].map(short_percent), reasons, strict=True)
         assert [tuple(cells[3:]) for cells in shown] == list(expected)
 
 
@@ -65,27 +65,30 @@ def test_it_says_all_that_the_summary_does_with_the_warnings_on_top(run):
 
 def test_the_headline_is_the_files(analyst):
     for run, pattern in [
-        (analyst.predict(), "Start with these # rows. At best, about # will be real"),
+        (
+            analyst.predict(),
+            "these # rows They look most like the known cases. At best about # of them",
+        ),
         (analyst.predict(table=analyst.checked()), "About # of these # rows will be real"),
     ]:
-        real, k = sorted(run.figures(pattern, run.text("h1")))
+        real, k = sorted(run.figures(pattern, run.text("header")))
         assert (real, k) == (round(run.listed["probability"].sum()), len(run.listed))
 
 
 def test_another_length_gives_what_a_rerun_does(analyst):
-    lengths = {int(rows): figures for rows, *figures in analyst.predict().cells("lengths")}
+    lengths = {rows: figures for rows, *figures in analyst.predict().cells("lengths")}
     rerun = analyst.predict("--top", 100)
     real, precision = rerun.figures(
         "about # of the 100 listed rows will be such positives (precision at best #%)"
     )
     recall = rerun.figures("catches about #%")[0]
-    assert lengths[100] == [f"{real:.0f}", f"{precision:.0f}%", f"{recall:.0f}%"]
+    assert lengths["100"] == [f"{real:.0f}", f"{precision:.0f}%", f"{recall:.0f}%"]
     assert analyst.predict().text(".chosen td") == str(len(analyst.predict().listed))
 
 
 def test_the_columns_that_matter_are_the_planted_ones(analyst):
     run = analyst.predict()
-    shown = {name: (part, int(rows)) for name, part, rows in run.cells("columns")}
+    shown = {name: (part, int(rows.split()[0])) for name, part, rows in run.cells("columns")}
     assert shown.keys() == {"amount", "<b>shop</b>"}
     for name, (part, rows) in shown.items():
         assert rows == run.listed["reasons"].str.contains(f"{name} = ").sum()

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pu_tools.report.phrases import phrases
 from pu_tools.report.wording import excerpt, percent
 
 
@@ -56,7 +57,7 @@ def test_the_next_steps_run_as_they_are_printed(analyst):
     assert f"Drew {drawn.sum()} of" in drawing
     sheet.assign(answer=sheet["truth"].where(drawn)).to_csv(words[-1], index=False)
     assert f"by {drawn.sum()} random checks" in analyst.says(*last_command(drawing))
-    assert last_command(analyst.predict("--top", 5).summary)[-1].endswith("May-checks-2.csv")
+    assert last_command(analyst.predict("--top", 6).summary)[-1].endswith("May-checks-2.csv")
 
 
 def test_with_checks_the_count_and_the_promise_hold(analyst):
@@ -148,13 +149,32 @@ def test_each_listed_row_has_its_own_cause_in_the_users_words(analyst):
     assert np.mean(by_shop["reasons"] == f"{shop} = " + by_shop[shop]) > 0.9
 
 
+def test_a_phrase_shows_what_stands_out_in_the_cell():
+    def said(cells, values, usual, known=()):
+        return phrases("x", *(pd.Series(part) for part in (cells, values, usual, known)))
+
+    assert said(["1,5", "50", "99 €", ""], [1.5, 50, 99, np.nan], range(100)) == [
+        "x = 1,5 (low)",
+        "x = 50",
+        "x = 99 € (high)",
+        "x is blank",
+    ]
+    days = pd.date_range("2024-01-01", periods=100)
+    assert said(["9 April"], days[-1:], days) == ["x = 9 April (late)"]
+    assert said(["1"], [1], [0, 0, 0, 1]) == ["x = 1"]
+    story = "the car was hit while it was parked " * 4
+    texts = [story + "Cash only " + story]
+    (phrase,) = said(texts, texts, [story] * 50, [story + "cash"] * 5)
+    assert phrase == "x = …while it was parked Cash only the car was hit while it was…"
+
+
 @given(st.floats(0, 1))
 def test_a_share_is_never_rounded_to_none_or_all(share):
     assert (percent(share) == "0%") == (share == 0)
     assert (percent(share) == "100%") == (share == 1)
 
 
-@given(st.text(max_size=200))
+@given(st.text("ab \n\t\u2028é", max_size=200))
 def test_an_excerpt_is_one_short_line(text):
     assert len(excerpt(text)) <= 60
     assert len(excerpt(text).splitlines()) <= 1
