@@ -35,6 +35,7 @@ parts:
     chapters:
       - file: docs/quickstart
       - file: docs/command-line
+      - file: docs/report
       - file: docs/tables
       - file: docs/library
       - file: docs/api
