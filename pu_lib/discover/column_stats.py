@@ -23,14 +23,18 @@ def chance_of_crowding(column: pd.Series, positive: np.ndarray) -> float:
     """A p-value for the positives crowding into a category, a range of values, or either end."""
     codes = _ranks(column)
     if _is_ordered(column):
-        codes = (codes * _BINS).astype(int)
-    elif not codes.any():  # free text, which this cannot judge
+        codes = np.unique(np.ceil(codes * _BINS), return_inverse=True)[1]
+    elif _is_text(column):  # which this cannot judge
         return 0.0
     counts = np.array([np.bincount(codes), np.bincount(codes, positive)])
     if _is_ordered(column):
         counts = np.hstack([counts, counts.cumsum(axis=1), counts[:, ::-1].cumsum(axis=1)])
-    rows, positives = np.unique(counts, axis=1)
+    rows, positives = counts
     return float(len(rows) * hypergeom.sf(positives - 1, len(codes), positive.sum(), rows).min())
+
+
+def _is_text(column: pd.Series) -> bool:
+    return 2 * column.astype(str).nunique() > len(column)
 
 
 def _is_ordered(column: pd.Series) -> bool:
@@ -41,5 +45,5 @@ def _ranks(column: pd.Series) -> np.ndarray:
     """Categories are numbered as they appear, so that a code and its name get the same numbers."""
     if _is_ordered(column):
         return column.rank(na_option="top", pct=True).to_numpy(float)
-    codes, values = pd.factorize(column.astype(str), use_na_sentinel=False)
-    return codes if 2 * len(values) < len(codes) else np.zeros_like(codes)  # all alike if free text
+    codes = pd.factorize(column.astype(str), use_na_sentinel=False)[0]
+    return np.zeros_like(codes) if _is_text(column) else codes  # texts would all count 0, 1, 2...

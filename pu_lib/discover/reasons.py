@@ -30,7 +30,8 @@ _FAINT = 0.1  # of the strongest block's effect: a fainter one is not searched
 _MINOR = 0.25  # of a row's strongest effect: what a model makes of useless columns stays below it
 _SLIGHT = 0.05  # of a row's probability: less does not put it on a list
 _FLUKES = 0.2  # at most so many useless columns are expected to be borne out by chance
-_LEADING = 0.5  # of the strongest mean effect: such a column need not be borne out
+_LEADING = 0.5  # of the strongest mean effect: such a column need not be borne out,
+_ENOUGH = 50  # if there are so many known positives; fewer seldom teach a model a combination
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,8 @@ def _borne_out(means: np.ndarray, leaders: list[int], positives: Any, others: An
     cells = _cells(joined([positives, others], axis=0), leaders)
     positive = np.arange(len(cells)) < positives.shape[0]
     chances = np.array([chance_of_crowding(column, positive) for _, column in cells.items()])
-    return (chances * others.shape[1] < _FLUKES) | (means >= _LEADING * means.max())
+    leading = (means >= _LEADING * means.max()) & (positive.sum() >= _ENOUGH)
+    return leading | (chances * others.shape[1] < _FLUKES)
 
 
 def _mean_effects(

@@ -46,9 +46,12 @@ def _about_the_list(run: Run) -> list[str]:
             "--top N lists the N likeliest rows anyway."
         ]
     if goal.top is None and k > _MOST * len(ranked):
+        doubt = (
+            "Either most rows are positives or the columns tell little, and only checks can say. "
+        )
         return [
             f"The list holds {percent(k / len(ranked))} of the rows, so it saves little work. "
-            "--top N lists only the N likeliest."
+            f"{doubt * run.at_best}--top N lists only the N likeliest."
         ]
     return []
 

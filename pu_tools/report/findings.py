@@ -13,6 +13,7 @@ from .steps import Step, after_drawing, next_step
 from .wording import about, as_given, counted, money, number, percent, percent_range, series, times
 
 _LEADING_COLUMNS = 3
+_USEFUL_LIFT = 2  # a list that may halve the work has not been shown to be poor
 
 
 def findings(run: Run) -> list[str]:
@@ -55,7 +56,8 @@ def on_the_list(run: Run) -> Iterator[str]:
     result, listing = run.result, run.listing
     if not len(listing.ranked):
         return
-    rows = counted(len(listing.ranked), "unlabeled row")
+    kind = "unlabeled" if run.applied or np.isnan(result.answers).all() else "remaining"
+    rows = counted(len(listing.ranked), f"{kind} row")
     if run.applied:
         rows += f" of {listing.table.path.name}"
     if not listing.k:
@@ -117,18 +119,22 @@ def _evidence(run: Run) -> Iterator[str]:
         subject = f"In {run.table.name}, the list by the same rule ({counted(result.k, 'row')})"
     elif not np.isnan(result.answers).all():
         subject = "With the rows already followed up, the list"
-    yield (
-        f"{subject} catches {about(recall.value)} of the positives that are like the "
-        f"{number(result.known.sum())} known ones "
-        f"(recall; 90% interval {percent_range(recall.low, recall.high)})."
-    )
+    known, interval = number(result.known.sum()), percent_range(recall.low, recall.high)
+    positives = f"of the positives that are like the {known} known ones"
+    if 0 < recall.value < 1:
+        yield f"{subject} catches {about(recall.value)} {positives} (recall; 90% interval {interval})."
+    else:
+        yield f"{subject} catches {interval} {positives} (recall, as a 90% interval)."
+    bounds = f"{times(lift.low)} to {times(lift.high)}"
     if lift.low > 1:
         yield (
             f"A listed row is {times(lift.value)} times as likely as a random row to be such a "
-            f"positive ({times(lift.low)} to {times(lift.high)})."
+            f"positive ({bounds})."
         )
+    elif lift.high > _USEFUL_LIFT:
+        yield "The known positives are too few to measure how much so short a list beats chance."
     else:
-        yield "Nothing shows that a listed row is likelier than a random row to be such a positive."
+        yield f"A listed row is hardly likelier than a random row to be one ({bounds} times)."
 
 
 def _promise(run: Run) -> Iterator[str]:
@@ -137,15 +143,17 @@ def _promise(run: Run) -> Iterator[str]:
     real, k = listing.real, listing.k
     opening = {"ceiling": "At best, about", "given": "Then about", "checked": "About"}
     start = f"{opening[run.result.basis]} {number(real)} of the {counted(k, 'listed row')}"
-    if run.at_best:
+    if k == 1:
+        yield f"The listed row is real with a probability of {'at best ' * run.at_best}{percent(real)}."
+    elif run.at_best:
         yield f"{start} will be such positives (precision at best {percent(real / k)})."
     else:
         yield f"{start} will be real (precision {percent(real / k)})."
     if run.result.basis == "checked" and real:
-        share = about(real / listing.ranked.sum())
+        recall = real / run.to_find
         yield (
-            f"They are {share} of the positives still to find (recall), and a listed row is "
-            f"{times(real / k / listing.ranked.mean())} times as likely as a random row to be one."
+            f"The list catches {about(recall)} of the positives still to find (recall), and a listed row is "
+            f"{times(recall * len(listing.ranked) / k)} times as likely as a random row to be one."
         )
     if goal.gain and goal.cost:
         profit = money(run.profit(k, real))
@@ -161,6 +169,11 @@ def _checked_count(result: Shortlist, where: str) -> Iterator[str]:
     value, low, high = result.hidden
     if round(low) == round(high):
         yield f"Hidden{where}: {counted(value, 'positive')}, by {counted(result.checked, 'check')}."
+    elif not result.found:
+        yield (
+            f"Hidden{where}: {number(low)} to {number(high)} positives (90% interval), by "
+            f"{counted(result.checked, 'random check')} that found none."
+        )
     else:
         yield (
             f"Hidden{where}: about {counted(value, 'positive')} (90% interval {number(low)} to "

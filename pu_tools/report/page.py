@@ -1,5 +1,6 @@
 """A shortlist as one self-contained HTML page, for a reader who did not run the command."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -9,13 +10,12 @@ import numpy as np
 
 from pu_lib import Shortlist
 
-from . import wording
 from .cautions import cautions
 from .findings import on_the_count, on_the_list
 from .listing import Listing, column_name
 from .run import Run
 from .steps import next_step
-from .wording import counted, excerpt, number, percent, times
+from .wording import counted, excerpt, money, number, percent, short_percent, times
 
 _MOST_ROWS = 100  # a few printed pages; the file has them all
 _MOST_COLUMNS = 10  # later ones have a few percent at most
@@ -61,7 +61,7 @@ def page(run: Run) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for write in number, counted, wording.short_percent, wording.money:
+    for write in number, counted, short_percent, money:
         environment.filters[write.__name__] = write
     listing = run.listing
     identifiers = listing.identifiers[:_MOST_IDENTIFIERS]
@@ -71,7 +71,7 @@ def page(run: Run) -> str:
         answer=_answer(run),
         influences=listing.influences[:_MOST_COLUMNS],
         warnings=cautions(run),
-        figures=_figures(run) if listing.k and not run.blind else [],
+        figures=list(_figures(run)) if listing.k and not run.blind else [],
         on_the_list=list(on_the_list(run)),
         on_the_count=list(on_the_count(run)),
         step=next_step(run),
@@ -102,35 +102,23 @@ def _answer(run: Run) -> Answer:
     return Answer(headline + ", if the given prior is right" * (run.result.basis == "given"))
 
 
-def _figures(run: Run) -> list[Figure]:
-    result, listing = run.result, run.listing
+def _figures(run: Run) -> Iterator[Figure]:
+    result, k, real = run.result, run.listing.k, run.listing.real
+    yield Figure("On the list", number(k), f"of {counted(len(run.listing.ranked), 'row')}")
     value, low, high = result.hidden
-    figures = [
-        Figure("On the list", number(listing.k), f"of {counted(len(listing.ranked), 'row')}")
-    ]
+    hidden = "Hidden positives" + f" in {run.table.name}" * run.applied
     if result.basis == "checked":
-        real = percent(listing.real / listing.k)
-        figures.append(
-            Figure("Real among them", number(listing.real), f"{real} of the list", "about")
-        )
-    elif result.k and not run.applied:
-        figures += [
-            Figure(
-                "It catches",
-                wording.short_percent(result.recall.value),
-                "of positives like the known ones",
-            ),
-            Figure("A listed row is", f"{times(result.lift.value)}×", "as likely as a random row"),
-        ]
-    title = "Hidden positives" + f" in {run.table.name}" * run.applied
-    if result.basis == "checked":
-        note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
-        return [*figures, Figure(title, number(value), note, "about")]
+        yield Figure("Real among them", number(real), f"{percent(real / k)} of the list", "about")
+        if result.found:
+            note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
+            yield Figure(hidden, number(value), note, "about")
+        return
+    if result.lift.low > 1 and not run.applied:
+        recall = short_percent(result.recall.value)
+        yield Figure("It catches", recall, "of positives like the known ones", "about")
+        yield Figure("A listed row is", f"{times(result.lift.value)}×", "as likely as a random row")
     note = "like the known ones" if run.at_best else "by the given prior"
-    return [
-        *figures,
-        Figure(title, number(value - result.found), note, "at most about" * run.at_best),
-    ]
+    yield Figure(hidden, number(value - result.found), note, "at most about" * run.at_best)
 
 
 def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
@@ -157,7 +145,7 @@ def _lengths(run: Run) -> list[Length]:
 
     def caught(rows: int) -> float | None:
         if run.result.basis == "checked":
-            return found[rows - 1] / found[-1] if found[-1] else None
+            return min(found[rows - 1] / run.to_find, 1) if run.to_find else None
         return None if run.applied else _top(run.result, rows).recall.value
 
     return [Length(n, found[n - 1], caught(n)) for n in (*shorter, k, *longer) if n]

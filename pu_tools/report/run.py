@@ -33,6 +33,14 @@ class Run:
         return self.at_best and self.result.weak
 
     @property
+    def to_find(self) -> float:
+        """How many positives there are among the listing's ranked rows."""
+        by_count = self.result.hidden.value - self.result.found
+        if self.applied or by_count <= self.listing.real:  # a count from few checks can fall short
+            return float(self.listing.ranked.sum())
+        return by_count
+
+    @property
     def metric(self) -> str:
         name = str(self.result.goal.metric).lower()
         return name.upper() if name.startswith("f") else name

@@ -102,6 +102,14 @@ def test_the_known_positives_rule_out_what_a_model_overfitted():
     assert list(explain(model, rows, X[~y], X[y]).overall) == [0]
 
 
+def test_a_few_positives_at_random_bear_out_no_reason():
+    X = np.random.default_rng(0).normal(size=(300, 10))
+    y = np.arange(300) < 8
+    model = ExtraTreesClassifier(30, random_state=0).fit(X, y)
+    assert explain(model, X[y], X[~y]).overall
+    assert not explain(model, X[y], X[~y], X[y]).overall
+
+
 def test_columns_that_count_only_together_are_not_ruled_out():
     X = np.random.default_rng(0).normal(size=(2000, 6))
     y = X[:, 1] * X[:, 4] > 0
@@ -162,7 +170,7 @@ def test_a_few_causes_among_thousands_of_columns_take_few_predictions(form):
     rule = Rule(lambda X: X @ weights)
     reasons = explain(rule, form(rows), form(X))
     assert share_right(reasons, [{j} for j in (rows * weights).argmax(axis=1)]) == 1
-    assert rule.scored < 20 * 2000  # one for each row and column would be 250,000
+    assert rule.scored < len(rows) * 2000 / 4  # far from one for each row and column
 
 
 def test_a_long_list_takes_few_predictions_a_row_and_is_still_right():

@@ -69,6 +69,7 @@ def test_with_checks_the_count_and_the_promise_hold(analyst):
     real, k, precision = run.figures("About # of the # listed rows will be real (precision #%)")
     assert (real, k) == (round(run.listed["probability"].sum()), len(run.listed))
     assert precision == pytest.approx(100 * run.listed["truth"].mean(), abs=10)
+    assert run.figures("catches about #%")[0] == pytest.approx(100 * real / (count - found), abs=2)
     assert not [word for word in ("Warning", "at best", "ceiling") if word in run.summary]
 
 
