@@ -10,7 +10,18 @@ from pu_lib import Shortlist
 from .cautions import about_the_model, cautions
 from .run import Run
 from .steps import Step, after_drawing, next_step
-from .wording import about, as_given, counted, money, number, percent, percent_range, series, times
+from .wording import (
+    about,
+    as_given,
+    counted,
+    estimate,
+    number,
+    percent,
+    percent_range,
+    roughly,
+    series,
+    times,
+)
 
 _LEADING_COLUMNS = 3
 _USEFUL_LIFT = 2  # a list that may halve the work has not been shown to be poor
@@ -141,8 +152,8 @@ def _promise(run: Run) -> Iterator[str]:
     """What the list is worth, if the probabilities are right."""
     listing, goal = run.listing, run.result.goal
     real, k = listing.real, listing.k
-    opening = {"ceiling": "At best, about", "given": "Then about", "checked": "About"}
-    start = f"{opening[run.result.basis]} {number(real)} of the {counted(k, 'listed row')}"
+    opening = {"ceiling": "At best, ", "given": "Then ", "checked": ""}[run.result.basis]
+    start = f"{opening}{roughly(real)} of the {number(k)} listed rows".capitalize()
     if k == 1:
         yield f"The listed row is real with a probability of {'at best ' * run.at_best}{percent(real)}."
     elif run.at_best:
@@ -156,8 +167,8 @@ def _promise(run: Run) -> Iterator[str]:
             f"{times(recall * len(listing.ranked) / k)} times as likely as a random row to be one."
         )
     if goal.gain and goal.cost:
-        profit = money(run.profit(k, real))
-        line = f"Expected profit: {'at best ' * run.at_best}{profit}, after costs of {money(k * goal.cost)}."
+        profit = estimate(run.profit(k, real))
+        line = f"Expected profit: {'at best ' * run.at_best}{profit}, after costs of {estimate(k * goal.cost)}."
         if run.at_best:
             line += (
                 f" It is a loss if under {100 * goal.cost / goal.gain:.2g}% of the list is real."

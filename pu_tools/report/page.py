@@ -15,11 +15,12 @@ from .findings import on_the_count, on_the_list
 from .listing import Listing, column_name
 from .run import Run
 from .steps import next_step
-from .wording import counted, excerpt, money, number, percent, short_percent, times
+from .wording import counted, estimate, excerpt, number, percent, roughly, short_percent, times
 
 _MOST_ROWS = 100  # a few printed pages; the file has them all
 _MOST_COLUMNS = 10  # later ones have a few percent at most
 _MOST_IDENTIFIERS = 2  # to fit a phone
+_APART = 1.15  # a length that is closer to the list's says nothing new
 _ROUND_LENGTHS = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
 
 
@@ -61,7 +62,7 @@ def page(run: Run) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for write in number, counted, short_percent, money:
+    for write in number, counted, short_percent, estimate:
         environment.filters[write.__name__] = write
     listing = run.listing
     identifiers = listing.identifiers[:_MOST_IDENTIFIERS]
@@ -95,30 +96,41 @@ def _answer(run: Run) -> Answer:
     if run.at_best:
         return Answer(
             f"Start with these {number(k)} rows",
-            f"They look most like the known cases. At best about {number(real)} of them will be "
+            f"They look most like the known cases. At best, {roughly(real)} of them will be "
             "real, and it may be far fewer.",
         )
-    headline = f"About {number(real)} of these {number(k)} rows will be real"
+    headline = f"{roughly(real)} of these {number(k)} rows will be real".capitalize()
     return Answer(headline + ", if the given prior is right" * (run.result.basis == "given"))
 
 
 def _figures(run: Run) -> Iterator[Figure]:
     result, k, real = run.result, run.listing.k, run.listing.real
+    best = ", at best" * run.at_best
     yield Figure("On the list", number(k), f"of {counted(len(run.listing.ranked), 'row')}")
-    value, low, high = result.hidden
-    hidden = "Hidden positives" + f" in {run.table.name}" * run.applied
-    if result.basis == "checked":
-        yield Figure("Real among them", number(real), f"{percent(real / k)} of the list", "about")
-        if result.found:
-            note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
-            yield Figure(hidden, number(value), note, "about")
-        return
-    if result.lift.low > 1 and not run.applied:
+    if result.basis == "checked" or run.applied or result.lift.low <= 1:
+        yield Figure(f"Real{best}", number(real), f"{percent(real / k)} of the list", "about")
+    else:
         recall = short_percent(result.recall.value)
         yield Figure("It catches", recall, "of positives like the known ones", "about")
         yield Figure("A listed row is", f"{times(result.lift.value)}×", "as likely as a random row")
-    note = "like the known ones" if run.at_best else "by the given prior"
-    yield Figure(hidden, number(value - result.found), note, "at most about" * run.at_best)
+    if result.goal.gain:
+        yield Figure(f"Profit{best}", estimate(run.profit(k, real)), "after costs", "about")
+    elif not run.applied:
+        yield _hidden(result)
+
+
+def _hidden(result: Shortlist) -> Figure:
+    value, low, high = result.hidden
+    if result.basis == "ceiling":
+        return Figure(
+            "Hidden, at most", number(value - result.found), "like the known ones", "about"
+        )
+    if result.basis == "given":
+        return Figure("Hidden", number(value - result.found), "by the given prior")
+    if not result.found:
+        return Figure("Hidden", number(high), "the checks found none", "up to")
+    note = f"{number(low)} to {number(high)}, with {number(result.found)} found so far"
+    return Figure("Hidden", number(value), note, "about")
 
 
 def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
@@ -140,8 +152,8 @@ def _rows(listing: Listing, identifiers: list[int]) -> list[Row]:
 def _lengths(run: Run) -> list[Length]:
     """The list, among the three round lengths on either side of it."""
     k, found = run.listing.k, np.cumsum(run.listing.ranked)
-    shorter = [rows for rows in _ROUND_LENGTHS if rows < k][-3:]
-    longer = [rows for rows in _ROUND_LENGTHS if k < rows <= len(found)][:3]
+    shorter = [rows for rows in _ROUND_LENGTHS if rows * _APART < k][-3:]
+    longer = [rows for rows in _ROUND_LENGTHS if k * _APART < rows <= len(found)][:3]
 
     def caught(rows: int) -> float | None:
         if run.result.basis == "checked":

@@ -23,14 +23,14 @@ def next_step(run: Run) -> Step:
     if not result.unlabeled.any():
         return Step("Nothing is left to do: every row has a label or an answer.")
     if result.unanswered.any():
-        rows = counted(result.unanswered.sum(), "row")
-        return Step(f"Answer the {rows} with a chance and no answer, and run this command again.")
+        rows = counted(result.unanswered.sum(), "drawn row")
+        return Step(f"Answer the {rows} left blank, and run pu predict again.")
     needed = result.checks_needed(MARGIN)
     if not needed:
         return Step(
             f"The count is known to within about {percent(MARGIN)}, so no more checks are needed. "
-            "Follow up the list from the top, record each outcome as an answer, and run this "
-            "command again for the next list."
+            "Follow up the list from the top, record each outcome as an answer, and run "
+            "pu predict again for the next list."
         )
 
     within = f"to within {percent(MARGIN)}"

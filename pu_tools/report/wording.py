@@ -17,6 +17,10 @@ def counted(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if round(count) == 1 else 's'}"
 
 
+def roughly(count: float) -> str:
+    return f"about {number(count)}" if round(count) else "probably none"
+
+
 def percent(share: float) -> str:
     """It never rounds to none or all."""
     if 0 < share <= 0.005:
@@ -42,9 +46,9 @@ def times(ratio: float) -> str:
     return f"{ratio:.1f}" if ratio < 9.95 else number(ratio)
 
 
-def money(amount: float) -> str:
-    """An estimate, in the user's own unit."""
-    return number(amount) if abs(amount) >= 99.5 else f"{amount:.2g}"
+def estimate(amount: float) -> str:
+    """Whole, unless it is so small that rounding would change it much."""
+    return number(amount) if abs(amount) >= 9.95 else f"{amount:.2g}"
 
 
 def as_given(value: float) -> str:

@@ -67,7 +67,7 @@ def test_the_headline_is_the_files(analyst):
     for run, pattern in [
         (
             analyst.predict(),
-            "these # rows They look most like the known cases. At best about # of them",
+            "these # rows They look most like the known cases. At best, about # of them",
         ),
         (analyst.predict(table=analyst.checked()), "About # of these # rows will be real"),
     ]:

@@ -80,7 +80,7 @@ def test_obvious_labels_and_unanswered_rows_are_warned_of(analyst):
     first, second = run.summary.splitlines()[:2]
     assert first.startswith("Warning: The known positives were not typical")
     assert second.startswith("Warning: Of the 200 rows drawn for checking, 7 have no answer")
-    assert "Next: Answer the 7 rows" in run.summary
+    assert "Next: Answer the 7 drawn rows" in run.summary
 
 
 def test_rows_followed_up_by_choice_are_counted_as_themselves(analyst):
