@@ -77,6 +77,11 @@ class Checks:
         return int(np.sum(self.answers == 1))
 
     @property
+    def possible(self) -> int:
+        """The most positives that the answers leave room for."""
+        return int(np.sum(self.answers != 0))
+
+    @property
     def covered(self) -> np.ndarray:
         """For each round, the rows that it drew from and those that earlier rounds had drawn."""
         rounds, blocks = self.rounds[self.drawn], self.blocks[self.drawn]

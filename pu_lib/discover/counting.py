@@ -69,7 +69,7 @@ def count(checks: Checks) -> Estimate:
         itself @ fewest + others.sum() - upper_limit(~fewest, others, variance),
         itself @ most + upper_limit(most, others, variance),
     ]
-    possible = np.sum(checks.answers != 0) if checks.complete else np.inf
+    possible = checks.possible if checks.complete else np.inf
     value, low, high = counts.clip(checks.found, possible).tolist()
     return Estimate(value, min(low, value), max(high, value))
 

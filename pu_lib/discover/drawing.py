@@ -18,7 +18,12 @@ def variance_of_one_check(eta: np.ndarray) -> float:
 
 
 def _attention(eta: np.ndarray) -> np.ndarray:
-    """Each row's share of the checks."""
+    """Each row's share of the checks.
+
+    The square root of η(1 − η) would be best if η were right. This doubts both ends: rows that look
+    sure may be look-alikes, and rows that look hopeless may be positives of an unknown kind. On the
+    development tables, such doubt costs little under typical labels and pays under obvious ones.
+    """
     doubt = np.cbrt(eta.clip(1e-12, 0.5))
     return (1 - _EVEN) * doubt / doubt.sum() + _EVEN / len(eta)
 

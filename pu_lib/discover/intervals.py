@@ -42,13 +42,15 @@ def upper_limit(hits: np.ndarray, weights: np.ndarray, variance: float) -> float
     """For the sum of the weights of the hits, given an estimate of its variance.
 
     A sample can miss rare hits among heavy rows, and then shows no variance from them. So half a
-    hit is added, as heavy as the heaviest miss. The limit comes from the beta distribution with
-    the resulting mean and variance; for equal weights that is nearly Jeffreys's interval.
+    hit is added, with the mean weight of the misses, each counted by its part in the variance. The
+    limit comes from the beta distribution with the resulting mean and variance. For equal weights
+    that is nearly Jeffreys's interval.
     """
-    total, heaviest = weights.sum(), weights[~hits].max(initial=0)
-    if not heaviest:
+    total, misses = weights.sum(), weights[~hits]
+    if not misses.any():
         return float(total)
-    share = (weights[hits].sum() + heaviest / 2) / (total + heaviest / 2)
-    variance += (heaviest * (1 - share)) ** 2 / 2
+    heavy = np.average(misses, weights=misses**2)
+    share = (weights[hits].sum() + heavy / 2) / (total + heavy / 2)
+    variance += (heavy * (1 - share)) ** 2 / 2
     size = max(share * (1 - share) * total**2 / variance - 1, 1)
     return float(total * betaincinv(share * size, (1 - share) * size, LEVEL))

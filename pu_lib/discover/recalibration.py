@@ -1,4 +1,4 @@
-"""From the model's probabilities to ones that agree with what else is known."""
+"""From a model's probabilities to ones that agree with what else is known."""
 
 import numpy as np
 from scipy.optimize import brentq, minimize
@@ -6,38 +6,52 @@ from scipy.special import expit, log_expit, logit
 
 from ..learn.isotron import Link
 
+# How far a model's log-odds tend to be off: a shift of 2 is a factor of 7 in the odds, as under
+# obvious labels, and the log of the slope varies by ½. The results hardly depend on either.
+_SPREADS = np.array([2, 0.5])
 
-def log_odds(eta: np.ndarray) -> np.ndarray:
-    return logit(eta.clip(1e-300, 1 - 1e-16))
+
+def fitted_to(eta: np.ndarray, checked: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Shift and stretch the log-odds to fit the checked rows' answers. The order is kept."""
+    odds = _log_odds(eta)
+    seen, signs = odds[checked], 2 * answers[checked] - 1
+
+    def moved(odds: np.ndarray, theta: np.ndarray) -> np.ndarray:
+        return theta[0] + np.exp(theta[1]) * odds
+
+    def loss(theta: np.ndarray) -> float:
+        return np.sum((theta / _SPREADS) ** 2) / 2 - log_expit(signs * moved(seen, theta)).sum()
+
+    return expit(moved(odds, minimize(loss, [0, 0]).x))
+
+
+def with_total(eta: np.ndarray, total: float, counted: np.ndarray | bool = True) -> np.ndarray:
+    """Scale all the odds alike, until the counted rows' probabilities add up to ``total``."""
+    odds = _log_odds(eta)
+    own = odds[np.broadcast_to(counted, odds.shape)]
+    if not len(own):
+        return eta
+    total = np.clip(total, 1e-9 * len(own), (1 - 1e-9) * len(own))
+    return expit(odds + brentq(lambda shift: expit(own + shift).sum() - total, -800, 800))
 
 
 def in_order_of(scores: np.ndarray, eta: np.ndarray) -> np.ndarray:
     """The same probabilities, dealt out again so that they rise with the scores."""
-    return np.sort(eta)[np.argsort(np.argsort(scores, kind="stable"))]
-
-
-def with_total(eta: np.ndarray, total: float, counted: np.ndarray) -> np.ndarray:
-    """Scale all the odds alike, until the counted rows' probabilities have this sum."""
-    odds = log_odds(eta)
-    total = np.clip(total, 1e-9, counted.sum() - 1e-9)
-    shift = brentq(lambda shift: expit(odds[counted] + shift).sum() - total, -800, 800)
-    return expit(odds + shift)
-
-
-def fitted_to(eta: np.ndarray, checked: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """Shift and stretch the log-odds to fit the answers of the checked rows."""
-    odds, signs = log_odds(eta), 2 * answers[checked] - 1
-
-    def curve(theta: np.ndarray) -> np.ndarray:
-        return theta[0] + np.exp(theta[1]) * odds
-
-    def loss(theta: np.ndarray) -> float:
-        return -log_expit(signs * curve(theta)[checked]).sum() + theta**2 @ [1 / 8, 2]
-
-    return expit(curve(minimize(loss, [0, 0]).x))
+    return np.sort(eta)[np.argsort(np.argsort(scores))]
 
 
 def link_through(scores: np.ndarray, eta: np.ndarray) -> Link:
-    """The curve through these points. Equal scores get their mean probability."""
+    """The curve from a model's probabilities to ``eta``. Equal ones get their mean.
+
+    Beyond its ends it keeps their ratio of odds, so that new rows out there are still ranked.
+    """
     knots, index = np.unique(scores, return_inverse=True)
-    return Link(knots, np.bincount(index, eta) / np.bincount(index))
+    curve = np.array([knots, np.bincount(index, eta) / np.bincount(index)])
+    steps = np.geomspace(0.25, 16, 7)
+    below = expit(_log_odds(curve[:, :1]) - steps[::-1])
+    above = expit(_log_odds(curve[:, -1:]) + steps)
+    return Link(*np.hstack([below[:, below[0] < knots[0]], curve, above[:, above[0] > knots[-1]]]))
+
+
+def _log_odds(eta: np.ndarray) -> np.ndarray:
+    return logit(eta.clip(1e-300, 1 - 1e-16))

@@ -22,6 +22,7 @@ from .recalibration import with_total
 from .stamps import MOST_ROUNDS, stamp
 
 Basis = Literal["ceiling", "given", "checked"]
+_FEWEST_CHECKS = 100  # with fewer, even a perfect ranking leaves too much room for what it misses
 
 
 @dataclass(frozen=True)
@@ -230,7 +231,7 @@ class Shortlist:
             needed = self.checked * (((high - low) / 2 / wanted) ** 2 - 1)
         elif self.unlabeled.any():
             variance = drawing.variance_of_one_check(self.probability[self.unlabeled])
-            needed = max(variance * (ndtri(LEVEL) / wanted) ** 2, 100)
+            needed = max(variance * (ndtri(LEVEL) / wanted) ** 2, _FEWEST_CHECKS)
         else:
             needed = 0
         return int(np.clip(10 * math.ceil(needed / 10), 0, self.unlabeled.sum()))
@@ -330,7 +331,7 @@ class Shortlist:
         """
         eta = self.probability[self.unlabeled]
         total = check_fraction("prior", prior) * len(eta)
-        return self.goal.decide(with_total(eta, total, np.ones(len(eta), bool)))
+        return self.goal.decide(with_total(eta, total))
 
     def _scores(self) -> np.ndarray:
         return self.model.training_proba_[:, self.model.labels_.positive_index]

@@ -16,6 +16,7 @@ from .encoding import as_table
 from .evidence import tells_little
 from .first_round import unlabeled_rows
 from .intervals import Estimate
+from .mixture import PriorEstimate
 from .pu_classifier import PUClassifier
 from .result import Basis, decide
 from .result import Shortlist as Shortlist
@@ -101,39 +102,34 @@ def shortlist(
     labels, known = read_pu_labels(y, as_table(X), pos_label)
     unlabeled = unlabeled_rows(known, known_negative)
     checks = Checks.for_table(answers, chances, known, unlabeled)
-    counted = count(checks.among(unlabeled)) if checks.checked.any() else None
+    own = checks.among(unlabeled)
     still_open, found = unlabeled & ~checks.answered, checks.answers == 1
 
-    def fit(negative: np.ndarray) -> tuple[PUClassifier, np.ndarray]:
+    def fit(taught: bool) -> tuple[PUClassifier, np.ndarray]:
         model = PUClassifier(prior, pos_label=pos_label, random_state=random_state)
-        return model, model.fit(X, y, negative).training_proba_[:, labels.positive_index]
+        model.fit(X, y, ~known & ~unlabeled | taught & (checks.answers == 0))
+        return model, model.training_proba_[:, labels.positive_index]
 
-    # Following a list up empties the top of U, which would look as if there had been nothing there.
-    # So the probabilities come from the table as it was, and the answers improve only their order.
-    first, eta = model, scores = fit(~known & ~unlabeled)
-    if checks.answered.any() and still_open.sum() >= 2:
-        model, scores = fit(~known & ~still_open & ~found)
-    scores_u, eta = scores[unlabeled], recalibration.in_order_of(scores[unlabeled], eta[unlabeled])
-
+    taught = bool(checks.answered.any() and still_open.sum() >= 2)
+    model, scores = fit(taught)
+    eta = scores[unlabeled]
     basis: Basis
-    if counted:
-        basis, hidden = "checked", counted
-        eta = recalibration.fitted_to(eta, checks.checked[unlabeled], checks.answers[unlabeled])
-    elif prior is not None:
-        total = float(np.clip(prior * len(eta), checks.found, checks.found + still_open.sum()))
-        basis, hidden = "given", Estimate(total, total, total)
-        if checks.answered.any() and still_open.any():
-            eta = recalibration.with_total(eta, total - checks.found, still_open[unlabeled])
+    if own.checked.any():
+        basis, (hidden, eta) = "checked", _by_checks(own, eta)
     else:
-        left = eta[still_open[unlabeled]].sum()
-        slack = len(eta) * (first.prior_estimate_.high - first.prior_estimate_.value)
-        most = float(checks.found + min(left + slack, still_open.sum()))
-        basis, hidden = "ceiling", Estimate(float(checks.found + left), float(checks.found), most)
+        # Following a list up empties the top of U, as if nothing had been there. So the
+        # probabilities come from the table as it was, and the answers improve only their order.
+        first, at_first = fit(taught=False) if taught else (model, scores)
+        eta = recalibration.in_order_of(eta, at_first[unlabeled])
+        if prior is None:
+            basis, hidden = "ceiling", _ceiling(own, eta, first.prior_estimate_)
+        else:
+            basis, (hidden, eta) = "given", _by_prior(own, eta, prior)
 
-    link, weak = recalibration.link_through(scores_u, eta), tells_little(scores[known], scores_u)
-    probability = np.where(still_open, link(scores), known | found)
+    link = recalibration.link_through(scores[unlabeled], eta)
+    weak = tells_little(scores[known], scores[unlabeled])
+    probability, selected = np.where(still_open, link(scores), known | found), known | found
     decision = decide(goal, probability[still_open], basis, weak)
-    selected = known | found
     selected[still_open] = decision.selected
     return Shortlist(
         probability=probability,
@@ -151,3 +147,26 @@ def shortlist(
         model=model,
         link=link,
     )
+
+
+def _by_checks(checks: Checks, eta: np.ndarray) -> tuple[Estimate, np.ndarray]:
+    """The count, and probabilities that fit the answers and stay within its interval."""
+    hidden, still_open = count(checks), ~checks.answered
+    eta = recalibration.fitted_to(eta, checks.checked, checks.answers)
+    total = np.clip(checks.found + eta[still_open].sum(), hidden.low, hidden.high)
+    return hidden, recalibration.with_total(eta, total - checks.found, still_open)
+
+
+def _by_prior(checks: Checks, eta: np.ndarray, prior: float) -> tuple[Estimate, np.ndarray]:
+    """The prior's count, and probabilities that share out what has not been found of it."""
+    total = float(np.clip(prior * len(eta), checks.found, checks.possible))
+    if checks.answered.any():
+        eta = recalibration.with_total(eta, total - checks.found, ~checks.answered)
+    return Estimate(total, total, total), eta
+
+
+def _ceiling(checks: Checks, eta: np.ndarray, estimate: PriorEstimate) -> Estimate:
+    """What has been found, and at best what the other rows hold."""
+    value = checks.found + eta[~checks.answered].sum()
+    high = min(value + len(eta) * (estimate.high - estimate.value), checks.possible)
+    return Estimate(float(value), float(checks.found), float(high))
