@@ -6,9 +6,11 @@ from decimal import Decimal, InvalidOperation
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.stats import fisher_exact
 
 from ..errors import InputError
+from .columns import FEW_VALUES
 
 _SURPRISE = 0.01  # new values are reported if so many would come by chance less often than this
 
@@ -17,8 +19,11 @@ class Categories:
     """The values that a column had in training, as text."""
 
     def __init__(self, column: pd.Series) -> None:
-        counts = _as_text(column).value_counts()
-        self.known = set(counts.index)
+        counts = (
+            as_text(column).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        )
+        self.known = counts.index  # the commonest first
+        self.common = min(FEW_VALUES, int((counts > 1).sum()))
         self.spellings = defaultdict(list)
         for word in counts.index:
             self.spellings[_meaning(word)].append(word)
@@ -28,8 +33,15 @@ class Categories:
 
     def __call__(self, column: pd.Series) -> np.ndarray:
         """Each cell as training spelt it. Values that were distinct in training stay distinct."""
-        position, words = pd.factorize(_as_text(column))
+        position, words = pd.factorize(as_text(column))
         return np.array([self._as_trained(word, column) for word in words], object)[position]
+
+    def one_hot(self, column: pd.Series) -> sparse.csr_array:
+        """A column for each known value. A new value has none."""
+        value = self.known.get_indexer(self(column)).astype(np.int32)
+        rows = np.flatnonzero(value >= 0).astype(np.int32)
+        ones = np.ones(len(rows), np.float32)
+        return sparse.csr_array((ones, (rows, value[rows])), (len(column), len(self.known)))
 
     def warn_if_unfamiliar(self, column: pd.Series) -> None:
         """Warn of more new values than training led us to expect, as when "yes" becomes "Y"."""
@@ -56,8 +68,10 @@ class Categories:
         return matches[0]
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def as_text(column: pd.Series) -> pd.Series:
     """Every kind of missing value is one more category, the empty text."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.fillna("")
     return column.astype(object).where(column.notna(), "").astype(str)
 
 

@@ -1,167 +1,168 @@
-"""From a table with text, gaps and wild scales to a dense matrix in which distances make sense."""
+"""The first step: from a table with text, gaps and wild scales to matrices of numbers."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from scipy import sparse
-from sklearn import config_context
-from sklearn.decomposition import TruncatedSVD
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler
-from sklearn.utils import check_array, gen_batches
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import MaxAbsScaler, normalize
+from sklearn.utils import check_array
+from sklearn.utils.extmath import randomized_svd
 
-from ..errors import InputError
 from ..learn.base import as_input_error, check_magnitude
-from .categories import Categories
+from . import columns
+from .categories import Categories, as_text
 
-_MAX_CATEGORIES = 50  # the rarer ones of a column are pooled
-_MAX_SPARSE, _COMPONENTS = 500, 100  # wider sparse input is reduced to its leading directions
-_CATEGORICAL = ("string", "bytes", "categorical", "mixed", "mixed-integer", "time", "period")
-_EPOCH = pd.Timestamp(0, unit="s", tz="UTC")  # nanoseconds would reach only from 1677 to 2262
-
-
-def as_table(X: Any) -> Any:
-    """Any library's data frame as a pandas one, and anything else as a checked matrix."""
-    if not isinstance(X, pd.DataFrame) and nw.dependencies.is_into_dataframe(X):
-        X = nw.from_native(X, eager_only=True).to_pandas()
-    if not isinstance(X, pd.DataFrame):
-        with as_input_error():
-            return check_array(
-                X, accept_sparse="csr", ensure_all_finite="allow-nan", input_name="X"
-            )
-    if X.empty:
-        raise InputError(f"X is empty: its shape is {X.shape}.")
-    return _with_plain_types(X)
+_DIRECTIONS = 30  # of each sparse matrix, for the scorers that need dense columns
+_FIRST_IDEOGRAPH = "\u2e80"  # from here on, one character can be a word
+_NARROW = 500  # sparse input with no more columns than this is simply made dense
 
 
-def _with_plain_types(frame: pd.DataFrame) -> pd.DataFrame:
-    """In Arrow's types, pandas sees no categories, and cannot turn nanoseconds into seconds."""
-    frame = frame.copy(deep=False)
-    for j, dtype in enumerate(frame.dtypes):
-        if isinstance(dtype, pd.ArrowDtype):
-            frame.isetitem(j, pa.array(frame.iloc[:, j]).to_pandas().array)
-    return frame
+@dataclass(frozen=True)
+class Encoded:
+    """Rows in each form that a scorer may want. Index it like an array."""
 
+    table: Any  # as it came
+    positions: np.ndarray  # of the rows in it
+    dense: np.ndarray  # distances in it make sense
+    sparse: dict[str, sparse.csr_array]  # "words" and "codes", if the table has any
 
-def take(table: Any, rows: Any) -> Any:
-    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
+    def __getitem__(self, rows: Any) -> "Encoded":
+        parts = {name: matrix[rows] for name, matrix in self.sparse.items()}
+        return Encoded(self.table, self.positions[rows], self.dense[rows], parts)
 
 
 class Encoder:
-    """Learns the columns' kinds from a table, and the rest from some of its rows. Call it on any."""
+    """Learns the columns' kinds from a table, and the rest from some of its rows. Call it on any.
 
-    @config_context(transform_output="default")
-    def __init__(self, table: Any, rows: np.ndarray) -> None:
-        self.categories: dict[int, Categories] = {}  # by the column's position
-        self.quantities: dict[int, str] = {}  # likewise: "numbers", "dates" or "durations"
-        if isinstance(table, pd.DataFrame):
-            for j, (_, column) in enumerate(table.items()):
-                if pd.api.types.infer_dtype(column) in _CATEGORICAL:
-                    self.categories[j] = Categories(column)
-                else:
-                    self.quantities[j] = _kind_of_quantity(column)
+    It never sees a label, so it can be fitted once for all the folds.
+    """
 
-        X = take(table, rows)
-        if self.categories:
-            self.one_hot = OneHotEncoder(
-                handle_unknown="infrequent_if_exist",
-                min_frequency=3,
-                max_categories=_MAX_CATEGORIES,
-                sparse_output=False,
-            ).fit(self._words(X))
-        self.reduction = None
-        if sparse.issparse(X) and X.shape[1] > _MAX_SPARSE:
-            svd = TruncatedSVD(min(_COMPONENTS, X.shape[0]), random_state=0)
-            with np.errstate(invalid="ignore"):  # its share of explained variance can be 0/0
-                self.reduction = make_pipeline(MaxAbsScaler(), svd).fit(X)
+    def learn(self, table: Any, rows: np.ndarray) -> Encoded:
+        """Fit, and return those rows encoded."""
+        sample = columns.take(table, rows)
+        self.scaler = None
+        if sparse.issparse(table) and table.shape[1] > _NARROW:
+            self.scaler = MaxAbsScaler().set_output(transform="default").fit(sample)
+        frame = self._frame(sample)
+        whole = table if isinstance(table, pd.DataFrame) else frame
+        kinds = dict(enumerate(columns.kinds(whole)))
+        self.categories = {
+            j: Categories(whole.iloc[:, j]) for j in kinds if kinds[j] == "categories"
+        }
+        self.texts = {j: Words() for j in kinds if kinds[j] == "text"}
+        self.quantities = {
+            j: kind for j, kind in kinds.items() if kind not in ("categories", "text")
+        }
 
-        numbers = self._numbers(X)
-        imputer = SimpleImputer(strategy="median", keep_empty_features=True).fit(numbers)
-        self.gappy = np.isnan(numbers).any(axis=0)
-        self.centre = imputer.statistics_
-        spread = np.abs(imputer.transform(numbers) - self.centre).mean(axis=0)
-        self.spread = np.where(spread > 1e-100, spread, np.inf)  # a constant column is ignored
-        self.scaler = StandardScaler().fit(self._tamed(numbers))
+        numbers = self._numbers(frame)
+        self.tamer = Tamer(numbers)
+        words = [text.learn(frame.iloc[:, j]) for j, text in self.texts.items()]
+        flags, wide = self._indicators(sample, frame, words)
+        self.directions = {name: _leading_directions(matrix) for name, matrix in wide.items()}
+        return self._assembled(sample, numbers, flags, wide)
 
-    @config_context(transform_output="default")
-    def __call__(self, X: Any) -> np.ndarray:
-        numbers = self._numbers(X)
-        parts = [self.scaler.transform(self._tamed(numbers)), np.isnan(numbers[:, self.gappy])]
-        if self.categories:
-            parts.append(self.one_hot.transform(self._words(X)))
-        return coarse(np.hstack(parts))
+    def __call__(self, table: Any) -> Encoded:
+        frame = self._frame(table)
+        words = [text(frame.iloc[:, j]) for j, text in self.texts.items()]
+        return self._assembled(table, self._numbers(frame), *self._indicators(table, frame, words))
 
-    def blocks(self, X: Any) -> Iterator[np.ndarray]:
-        """The encoded rows, a block at a time, so that memory stays flat."""
-        rows_in_block = int(np.clip(2**23 // X.shape[1], 1000, 50_000))
-        for block in gen_batches(X.shape[0], rows_in_block):
-            yield self(take(X, block))
-
-    def warn_if_unfamiliar(self, X: Any) -> None:
+    def warn_if_unfamiliar(self, table: Any) -> None:
         """Warn of each column with surprisingly many categories that training did not have."""
         for j, categories in self.categories.items():
-            categories.warn_if_unfamiliar(_as_frame(X).iloc[:, j])
+            categories.warn_if_unfamiliar(self._frame(table).iloc[:, j])
 
-    def _tamed(self, numbers: np.ndarray) -> np.ndarray:
-        """Linear near the median and logarithmic in the tails, with gaps at the median."""
-        return np.arcsinh(np.nan_to_num(numbers - self.centre) / self.spread)
+    def _frame(self, table: Any) -> pd.DataFrame:
+        """Wide sparse input has no columns to read one by one."""
+        return pd.DataFrame(index=range(table.shape[0])) if self.scaler else columns.as_frame(table)
 
-    def _numbers(self, X: Any) -> np.ndarray:
-        if self.reduction:
-            X = self.reduction.transform(sparse.csr_array(X))
-        elif self.categories or self.quantities or isinstance(X, pd.DataFrame):
-            frame = _as_frame(X)
-            columns = [
-                _quantity(frame.iloc[:, j], self.quantities.get(j, "numbers"))
-                for j in range(frame.shape[1])
-                if j not in self.categories
-            ]
-            X = np.column_stack(columns or [np.zeros(len(frame))])
-        elif sparse.issparse(X):
-            X = X.toarray()
+    def _numbers(self, frame: pd.DataFrame) -> np.ndarray:
+        kinds = list(self.quantities.values())
+        if not kinds:
+            return np.zeros((len(frame), 1))
+        numbers = columns.quantities(frame.iloc[:, list(self.quantities)], kinds)
         with as_input_error():
-            X = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
-        return check_magnitude(X)
+            check_magnitude(check_array(numbers, ensure_all_finite="allow-nan", input_name="X"))
+        dates = [columns.calendar(numbers[:, j]) for j, kind in enumerate(kinds) if kind == "dates"]
+        return np.hstack([numbers, *dates]) if dates else numbers
 
-    def _words(self, X: Any) -> np.ndarray:
-        frame = _as_frame(X)
-        return np.column_stack([read(frame.iloc[:, j]) for j, read in self.categories.items()])
+    def _indicators(
+        self, table: Any, frame: pd.DataFrame, words: list[sparse.csr_array]
+    ) -> tuple[list[np.ndarray], dict[str, sparse.csr_array]]:
+        """Dense flags for the commonest categories, and sparse ones for all codes and words."""
+        one_hot = [read.one_hot(frame.iloc[:, j]) for j, read in self.categories.items()]
+        flags = [
+            matrix[:, : read.common].toarray()
+            for matrix, read in zip(one_hot, self.categories.values(), strict=True)
+        ]
+        codes = [matrix for matrix in one_hot if matrix.shape[1] > columns.FEW_VALUES]
+        if self.scaler:
+            words = [normalize(self.scaler.transform(sparse.csr_array(table, dtype=float)))]
+        wide = {"words": [matrix for matrix in words if matrix.shape[1]], "codes": codes}
+        return flags, {
+            name: sparse.csr_array(sparse.hstack(parts)) for name, parts in wide.items() if parts
+        }
+
+    def _assembled(
+        self, table: Any, numbers: np.ndarray, flags: list[np.ndarray], wide: dict[str, Any]
+    ) -> Encoded:
+        summaries = [matrix @ self.directions[name] for name, matrix in wide.items()]
+        dense = np.hstack([self.tamer(numbers), *flags, *summaries], dtype=np.float32)
+        return Encoded(table, np.arange(len(dense)), dense, wide)
 
 
-def coarse(values: np.ndarray) -> np.ndarray:
-    """Drop the last digits, which depend on the order of summation and can tip a tree's split."""
-    return np.round(values * 2**20) / 2**20
+class Tamer:
+    """Standardises numbers: linear near the median, logarithmic in the tails, gaps at the median."""
+
+    def __init__(self, numbers: np.ndarray) -> None:
+        gaps = np.isnan(numbers)
+        self.gappy = gaps.any(axis=0)
+        self.centre = np.median(numbers, axis=0)
+        self.centre[self.gappy] = pd.DataFrame(numbers[:, self.gappy]).median().fillna(0)
+        deviations = self._deviations(numbers)
+        spread = np.abs(deviations).mean(axis=0)
+        self.spread = np.where(spread > 1e-100, spread, np.inf)  # a constant column is ignored
+        tamed = np.arcsinh(deviations / self.spread)
+        # A yes-or-no column becomes 0 or 1, like a category. Standardised, a rare one would shout.
+        low, high = tamed.min(axis=0), tamed.max(axis=0)
+        two_valued = ((tamed == low) | (tamed == high)).all(axis=0)
+        self.scale = np.where(two_valued, high - low, tamed.std(axis=0)).clip(1e-9)
+
+    def __call__(self, numbers: np.ndarray) -> np.ndarray:
+        tamed = np.arcsinh(self._deviations(numbers) / self.spread) / self.scale
+        return np.hstack([tamed, np.isnan(numbers[:, self.gappy])], dtype=np.float32)
+
+    def _deviations(self, numbers: np.ndarray) -> np.ndarray:
+        deviations = numbers - self.centre
+        deviations[np.isnan(deviations)] = 0
+        return deviations
 
 
-def _as_frame(X: Any) -> pd.DataFrame:
-    return pd.DataFrame(X.toarray() if sparse.issparse(X) else X)
+class Words:
+    """TF-IDF of one column's words and their parts, which survive typos and need no spaces."""
+
+    def learn(self, column: pd.Series) -> sparse.csr_array:
+        self.vectorizer = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, dtype=np.float32)
+        return sparse.csr_array(self.vectorizer.fit_transform(as_text(column)))
+
+    def __call__(self, column: pd.Series) -> sparse.csr_array:
+        return sparse.csr_array(self.vectorizer.transform(as_text(column)))
 
 
-def _kind_of_quantity(column: pd.Series) -> str:
-    inferred = pd.api.types.infer_dtype(column)
-    if inferred.startswith("date"):
-        return "dates"
-    return "durations" if inferred.startswith("timedelta") else "numbers"
+def _terms(text: str) -> list[str]:
+    return [term for word in text.casefold().split() or [""] for term in _parts(word)]
 
 
-def _quantity(column: pd.Series, kind: str) -> np.ndarray:
-    """The column as floats, with times in seconds, if it holds the kind that training had."""
-    if column.isna().all():
-        return np.full(len(column), np.nan)
-    if _kind_of_quantity(column) != kind:
-        raise InputError(
-            f"The column {column.name!r} held {kind} in training, but now has type {column.dtype}."
-        )
-    if kind == "dates":
-        column = pd.to_datetime(column, utc=True) - _EPOCH
-    if kind != "numbers":
-        column = pd.to_timedelta(column).dt.total_seconds()
-    try:
-        return column.to_numpy(float, na_value=np.nan)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"The column {column.name!r} should hold numbers: {error}") from None
+@lru_cache(2**16)
+def _parts(word: str) -> list[str]:
+    padded = f" {word} "
+    sizes = (1, 2) if max(padded) >= _FIRST_IDEOGRAPH else (3, 4)
+    return [padded, *(padded[i : i + n] for n in sizes for i in range(len(padded) - n + 1))]
+
+
+def _leading_directions(matrix: sparse.csr_array) -> np.ndarray:
+    _, _, directions = randomized_svd(matrix, _DIRECTIONS, n_iter=2, random_state=0)
+    return np.ascontiguousarray(directions.T)

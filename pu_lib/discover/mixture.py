@@ -1,34 +1,36 @@
-"""From out-of-sample scores to the prior and to probabilities.
+"""The last step: from out-of-sample scores to the prior and to probabilities.
 
-Suppose that an unlabeled row with standardised score s is positive with probability
-η(s) = σ(slope·s + offset). The prior is the mean of η over U, and if the labelled positives are
-typical ones, their scores have density η(s)/prior relative to U's. That is a likelihood for the
-slope and the prior, which is small enough to evaluate on a grid.
+Suppose that an unlabeled row with score s is positive with probability η(s) = σ(a·(s − m)), for
+some slope a and midpoint m. The prior is the mean of η over U, and if the labelled positives are
+typical ones, their scores have density η(s)/prior relative to U's. That is a likelihood for a and
+m, which is small enough to evaluate on a grid.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import pandas as pd
+from scipy.optimize.elementwise import find_root
+from scipy.special import expit, softmax
+from scipy.stats import norm, t
 
-_PRIORS = expit(np.linspace(-11, 6, 171))
-_SLOPES = np.geomspace(0.02, 20, 31)
-_STRAYS = 0.005  # the share of labelled positives that may look like any unlabeled row
-_MOST_EVIDENCE = 400  # positives; past this, the model's error outweighs the sampling noise
-
-
-class _Belief(NamedTuple):
-    """What curves to expect before seeing P's scores. The numbers were set on benchmark data."""
-
-    slopes: np.ndarray
-    separation: float  # how strongly to prefer curves that leave few rows of U in doubt
+# Scores are measured from P's mean, in standard deviations of an even mixture of P and U.
+SLOPES = np.geomspace(0.05, 30, 24)
+MIDPOINTS = np.linspace(-3.5, 3, 80)
+STRAYS = 0.01  # so a few mislabelled positives, which look like any row, cannot veto a curve
+TOP = 0.98  # the quantile of P that stands for its best scores; the very best may be an outlier
+NO_SIGNAL = 3**2 / 2  # no curve beats a flat one by three standard errors: any prior fits
 
 
-# The point estimate expects a usual slope or pure noise. The interval allows any slope.
-_TAILS = np.select([_SLOPES < 0.1, _SLOPES > 1.55], [0.02, 0.01], 0.001)
-_FIRM = _Belief(np.exp(-4 * np.log(_SLOPES / 1.55) ** 2) + _TAILS, 7)
-_OPEN = _Belief(np.exp(-2 * np.log(_SLOPES / 2.2) ** 2) + 0.02, 3)
+class Belief(NamedTuple):
+    """What curves to expect, and how far to trust the scores. benchmarks/constants.py sets it."""
+
+    slope: float = 3.0  # the usual one
+    slope_spread: float = 0.55  # of its logarithm, with heavy tails
+    midpoint_spread: float = 1.0  # around P's mean
+    worth: float = 0.75  # of one positive: close ones raise each other's scores, and so count twice
+    most_evidence: float = 400  # positives; past this, the curve's wrong shape outweighs the noise
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,10 @@ class PriorEstimate:
     Attributes
     ----------
     value : float
-        The estimate.
+        The estimate, which is a ceiling: it takes the rows with the best scores to be all positive.
     low : float
-        The lower end of the interval.
+        The lower end of the interval. It holds only if the chance of being positive is a logistic
+        function of the score, which the data cannot confirm.
     high : float
         The upper end of the interval.
 
@@ -74,80 +77,80 @@ class Calibration:
     """A weighted mean of logistic curves: call it on scores for their probabilities."""
 
     slopes: np.ndarray
-    offsets: np.ndarray
+    midpoints: np.ndarray
     weights: np.ndarray
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        curves = zip(self.slopes, self.offsets, self.weights, strict=True)
-        total = sum(weight * expit(slope * scores + offset) for slope, offset, weight in curves)
-        return np.minimum(total, 1)
+        curves = zip(self.slopes, self.midpoints, self.weights, strict=True)
+        return np.minimum(sum(weight * expit(a * (scores - m)) for a, m, weight in curves), 1)
 
 
 class Mixture:
-    """The likelihood for the scores of the labelled positives and of the unlabeled rows."""
+    """The likelihood for the scores ``p`` of labelled positives and ``u`` of unlabeled rows."""
 
-    def __init__(self, scores: np.ndarray, positive: np.ndarray) -> None:
-        self.centre, self.scale = scores[~positive].mean(), max(scores[~positive].std(), 0.1)
-        standard = (scores - self.centre) / self.scale
-        self.p, self.p_counts = _binned(standard[positive].clip(standard[~positive].min()))
-        self.u, self.u_counts = _binned(standard[~positive])
-        top = scores >= np.quantile(scores[positive], 0.75)
-        self.top_ratio = float(min(top[~positive].mean() / top[positive].mean(), 1))
-        reach = np.abs(self.u).max() * _SLOPES + 15
-        self.offsets = np.outer(reach, np.linspace(-1, 1, 300))
-        shares = self.u_counts / self.u_counts.sum()
-        means = [
-            expit(a * self.u + b[:, None]) @ shares
-            for a, b in zip(_SLOPES, self.offsets, strict=True)
-        ]
-        self.log_odds = logit(np.clip(means, 1e-12, 1 - 1e-12))
+    def __init__(
+        self, p: np.ndarray, u: np.ndarray, groups: np.ndarray, belief: Belief | None = None
+    ) -> None:
+        self.belief = belief = belief or Belief()
+        self.centre = p.mean()
+        self.scale = np.sqrt((p.var() + u.var()) / 2 + (p.mean() - u.mean()) ** 2 / 4) + 1e-9
+        self.p, self.u = self._histogram(p), self._histogram(u)
+        self.top = (np.quantile(p, TOP) - self.centre) / self.scale
+        self.evidence = 1 / (1 / _independent_rows(p, groups) + 1 / belief.most_evidence)
+        self.slope_belief = t.logpdf(np.log(SLOPES), 3, np.log(belief.slope), belief.slope_spread)
 
     def prior(self) -> PriorEstimate:
-        """A posterior median, and a central 90% interval."""
-        fit, offsets = self._log_likelihood(_PRIORS), self._offsets(_PRIORS)
-        eta = expit(_SLOPES[:, None, None] * self.u + offsets[:, :, None])
-        doubt = np.average(eta * (1 - eta), 2, self.u_counts) / (_PRIORS * (1 - _PRIORS))
-        # Two positives that lie together raise each other's score, so evidence is counted twice.
-        (value,) = _quantiles(fit / 2, doubt, _FIRM, [0.5])
-        # A few atypical positives would drag it to 0, so keep it near the top quarter's ratio.
-        value = max(value, 0.6 * self.top_ratio)
-        # The likelihood also takes U and the logistic shape as exact. The interval must not.
-        n_p, hidden = self.p_counts.sum(), value * self.u_counts.sum()
-        discount = 1 + n_p / max(hidden, 20) + n_p / _MOST_EVIDENCE
-        low, high = _quantiles(fit / discount, doubt, _OPEN, [0.05, 0.95])
-        return PriorEstimate(value, min(low, value), max(high, value))
+        """The posterior's median, and a central 90% interval."""
+        slopes = SLOPES[:, None]
+        fit, priors = self._log_likelihood(slopes, MIDPOINTS)
+        belief = self.slope_belief[:, None] + norm.logpdf(MIDPOINTS, 0, self.belief.midpoint_spread)
+        posterior = softmax(self.belief.worth * fit + belief)
+        # Halving η everywhere changes no likelihood. So scale each curve up until it reaches 1.
+        ceilings = np.minimum(priors / expit(slopes * (self.top - MIDPOINTS)), 1)
+        value, high = np.quantile(ceilings, [0.5, 0.95], weights=posterior, method="inverted_cdf")
+        low = np.quantile(priors, 0.05, weights=posterior, method="inverted_cdf")
+        value = np.clip(value, 1e-6, 0.99)  # a prior of 0 or 1 would leave nothing to rank
+        if fit.max() < NO_SIGNAL:
+            low, high = 0, 1
+        return PriorEstimate(float(value), float(min(low, value)), float(max(high, value)))
 
-    def calibration(self, prior: float) -> Calibration:
-        """Probabilities whose mean over U is ``prior``, averaged over the likely slopes."""
-        priors = np.array([prior])
-        fit = self._log_likelihood(priors)[:, 0]
-        weights = np.exp(fit - fit.max()) * _OPEN.slopes
-        kept = weights > 1e-3 * weights.max()
-        slopes = _SLOPES[kept] / self.scale
-        offsets = self._offsets(priors)[kept, 0] - slopes * self.centre
-        return Calibration(slopes, offsets, weights[kept] / weights[kept].sum())
+    def calibration(self, prior: float, scores: np.ndarray) -> Calibration:
+        """Probabilities whose mean over ``scores`` is ``prior``, averaged over the likely slopes."""
+        rows = self._histogram(scores)
+        reach = np.abs(rows.centres).max() + 800 / SLOPES
+        midpoints = find_root(
+            lambda m, a: rows.curves(a, m) @ rows.shares - prior, (-reach, reach), args=(SLOPES,)
+        ).x
+        weights = softmax(self._log_likelihood(SLOPES, midpoints)[0] + self.slope_belief)
+        return Calibration(SLOPES / self.scale, self.centre + self.scale * midpoints, weights)
 
-    def _offsets(self, priors: np.ndarray) -> np.ndarray:
-        """For each slope, the offsets that give these priors."""
-        curves = zip(self.log_odds, self.offsets, strict=True)
-        return np.array([np.interp(logit(priors), odds, offsets) for odds, offsets in curves])
+    def _log_likelihood(
+        self, slopes: np.ndarray, midpoints: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each curve, the log-likelihood, and the prior that the curve implies."""
+        priors = self.u.curves(slopes, midpoints) @ self.u.shares + 1e-100
+        density = (1 - STRAYS) * self.p.curves(slopes, midpoints) / priors[..., None] + STRAYS
+        return self.evidence * np.log(density) @ self.p.shares, priors
 
-    def _log_likelihood(self, priors: np.ndarray) -> np.ndarray:
-        eta = expit(_SLOPES[:, None, None] * self.p + self._offsets(priors)[:, :, None])
-        return np.log((1 - _STRAYS) * eta / priors[:, None] + _STRAYS) @ self.p_counts
-
-
-def _quantiles(
-    fit: np.ndarray, doubt: np.ndarray, belief: _Belief, levels: list[float]
-) -> list[float]:
-    """Of the prior's posterior, starting from a Beta(½, 1½) belief: positives tend to be rare."""
-    mass = belief.slopes @ np.exp(fit - fit.max() - belief.separation * doubt)
-    mass *= np.sqrt(_PRIORS) * (1 - _PRIORS) ** 1.5  # the grid is even in log-odds
-    return np.interp(levels, (mass.cumsum() - mass / 2) / mass.sum(), _PRIORS).tolist()
+    def _histogram(self, scores: np.ndarray, bins: int = 100) -> "_Histogram":
+        standard = (scores - self.centre) / self.scale
+        index = ((standard - standard.min()) / (np.ptp(standard) + 1e-9) * bins).astype(int)
+        counts, sums = np.bincount(index), np.bincount(index, standard)
+        return _Histogram(sums[counts > 0] / counts[counts > 0], counts[counts > 0] / len(scores))
 
 
-def _binned(scores: np.ndarray, bins: int = 200) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the count of each occupied bin."""
-    index = ((scores - scores.min()) / (np.ptp(scores) + 1e-9) * bins).astype(int)
-    counts, sums = np.bincount(index), np.bincount(index, scores)
-    return sums[counts > 0] / counts[counts > 0], counts[counts > 0]
+class _Histogram(NamedTuple):
+    """Scores in bins, so that a million cost no more than a hundred."""
+
+    centres: np.ndarray
+    shares: np.ndarray
+
+    def curves(self, slopes: np.ndarray, midpoints: np.ndarray) -> np.ndarray:
+        return expit(slopes[..., None] * (self.centres - midpoints[..., None]))
+
+
+def _independent_rows(scores: np.ndarray, groups: np.ndarray) -> float:
+    """How many rows these are worth: one for a group whose rows score alike, all if they do not."""
+    deviations = pd.Series(scores - scores.mean())
+    within, together = (deviations**2).sum(), (deviations.groupby(groups).sum() ** 2).sum()
+    return len(scores) * (within / together if together > within else 1)

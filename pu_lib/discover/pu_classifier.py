@@ -5,16 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.metrics import roc_auc_score
 from sklearn.utils import Tags, check_random_state
 
 from ..learn.folds import Seed
-from ..learn.isotron import Link
 from ..learn.pu_model import PUModel, read_pu_labels
 from ..theory.checks import check_fraction
-from .encoding import as_table, coarse
-from .first_round import FirstRound, unlabeled_rows
-from .mixture import PriorEstimate
-from .scorer import Scorer
+from .columns import as_table
+from .mixture import Mixture, PriorEstimate
+from .ranking import equalised, learn_ranking, score_every_row
+from .sample import draw_sample
+from .sides import Sides
 
 _FEW = 10
 
@@ -36,9 +37,10 @@ class WeakEvidenceWarning(UserWarning):
 class PUClassifier(PUModel):
     """Calibrated probabilities from positive and unlabeled rows, with nothing to tune.
 
-    It scores rows by kernel ridge regression and extra trees, finds the prior and the
-    probabilities from out-of-sample scores, and then learns again from those probabilities.
-    It assumes that the labelled positives are typical of all positives.
+    It encodes the table, scores each row with linear, kernel and tree models that did not see it,
+    blends their scores, and fits a curve from the blend to a probability. The prior and the
+    probabilities assume that the labelled positives are typical of all positives, and that the
+    rows with the best scores are all positive. The ranking needs neither.
 
     Parameters
     ----------
@@ -52,6 +54,9 @@ class PUClassifier(PUModel):
         need it.
     random_state : int, RandomState or None
         Seeds the model. None draws from NumPy's global generator.
+    estimator : scikit-learn classifier, optional
+        Scores the rows in place of the blend. It gets them encoded as numbers, unless it has its
+        own encoder, such as a ``ColumnTransformer``: then it gets the table as it is.
 
     Attributes
     ----------
@@ -65,6 +70,10 @@ class PUClassifier(PUModel):
         Like ``predict_proba`` of the training rows, but from models that did not see each row.
     in_population_ : ndarray of shape (n_rows,)
         Marks the training rows that ``population`` names.
+    groups_ : ndarray of shape (n_rows,)
+        A number for each training row. Copies, near-copies and the rows of one group share theirs.
+    ranker_ : Ranker
+        The fitted scorers. Its ``weights`` name those that the blend uses.
     auc_ : float
         How well out-of-sample scores tell P from U: ½ for not at all, 1 − prior/2 at best.
     classes_ : ndarray of shape (2,)
@@ -90,25 +99,40 @@ class PUClassifier(PUModel):
         population: str = "unlabeled",
         pos_label: Any = None,
         random_state: Seed = 0,
+        estimator: Any = None,
     ) -> None:
         self.prior = prior
         self.population = population
         self.pos_label = pos_label
         self.random_state = random_state
+        self.estimator = estimator
 
-    def fit(self, X: Any, y: ArrayLike, known_negative: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        known_negative: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        known_positive: ArrayLike | None = None,
+    ) -> Self:
         """Learn the scores, the prior and the probabilities.
 
         Parameters
         ----------
         X : array, sparse matrix or data frame of shape (n_rows, n_features)
-            A pandas, polars or pyarrow table may have text, categories and dates. NaN means
+            A pandas, polars or pyarrow table may have free text, categories and dates. NaN means
             missing.
         y : array-like of shape (n_rows,)
             One value for the labelled positives, and another for the unlabeled rows.
         known_negative : array-like of bool of shape (n_rows,), optional
             Marks any rows that are known to be negative. They help to learn the scores, and do
             not count as unlabeled.
+        groups : array-like of shape (n_rows,), optional
+            The customer, site or patient of each row. No row is scored by a model that saw another
+            of its group. Copies and near-copies are kept together without this.
+        known_positive : array-like of bool of shape (n_rows,), optional
+            Marks unlabeled rows that have since been found positive. They help to learn the scores,
+            and count neither as unlabeled nor as typical positives.
 
         Returns
         -------
@@ -119,37 +143,29 @@ class PUClassifier(PUModel):
             check_fraction("prior", self.prior)
         table = self._validated(as_table(X), reset=True)
         labels, labelled = read_pu_labels(y, table, self.pos_label)
-        unlabeled = unlabeled_rows(labelled, known_negative)
+        sides = Sides.of(labelled, known_negative, known_positive)
         rng = check_random_state(self.random_state)
 
-        first = FirstRound(table, labelled, unlabeled, rng)
-        _warn_if_weak(first)
-        self.encoder_, self.auc_ = first.encoder, first.auc
-        self.prior_estimate_ = first.mixture.prior()
+        sample = draw_sample(table, sides, groups, rng)
+        self.ranker_, scores = learn_ranking(sample, self.estimator, rng.randint(2**30))
+        alone, averaged = score_every_row(table, sample, self.ranker_, scores)
+        averaged = equalised(averaged, sample.prints, labelled)
+
+        p, u = labelled & sample.counts, sides.unlabeled
+        mixture = Mixture(alone[p], alone[u], sample.groups[p])
+        self.groups_, self.prior_estimate_ = sample.groups, mixture.prior()
         self.prior_ = float(self.prior or self.prior_estimate_.value)
-        eta = first.mixture.calibration(self.prior_)(first.scores)
-
-        # The second round sees the shape of U: clusters of likely positives pull together.
-        sharper = eta**1.5 / (eta**1.5 + (1 - eta) ** 1.5)
-        target = np.where(unlabeled, coarse(sharper), labelled)
-        self.scorer_ = Scorer(first.basis, rng, target[first.learning])
-        scores = first.scores_of(self.scorer_)
-
-        # Its targets came from the positives, so a curve fitted to them is too confident. The
-        # first round's probabilities, put in the new order, are too timid. Take the mean.
-        knots = np.linspace(scores.min() - 0.5, scores.max() + 0.5, 1000)
-        bold = first.mixture_of(scores).calibration(self.prior_)(knots)
-        timid = np.interp(knots, np.sort(scores[unlabeled]), np.sort(eta[unlabeled]))
-        self.link_ = Link(knots, (bold + timid) / 2)
-        labelled_odds = labelled.sum() / (self.prior_ * unlabeled.sum())
-        self._finish_fit(labels, self.link_(scores), unlabeled, labelled_odds)
+        self.calibration_ = mixture.calibration(self.prior_, averaged[u])
+        self.auc_ = float(roc_auc_score(p[p | u], alone[p | u]))
+        _warn_if_weak(self.auc_, p.sum(), (u & sample.counts).sum())
+        labelled_odds = labelled.sum() / (self.prior_ * u.sum())
+        self._finish_fit(labels, self.calibration_(averaged), u, labelled_odds)
         return self
 
     def _posterior(self, X: Any) -> np.ndarray:
         table = self._validated(as_table(X), reset=False)
-        self.encoder_.warn_if_unfamiliar(table)
-        scores = [self.scorer_(rows) for rows in self.encoder_.blocks(table)]
-        return self.link_(np.hstack(scores))
+        self.ranker_.encoder.warn_if_unfamiliar(table)
+        return self.calibration_(self.ranker_(table))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -158,7 +174,13 @@ class PUClassifier(PUModel):
 
 
 def estimate_prior(
-    X: Any, y: ArrayLike, random_state: Seed = 0, pos_label: Any = None
+    X: Any,
+    y: ArrayLike,
+    random_state: Seed = 0,
+    pos_label: Any = None,
+    *,
+    groups: ArrayLike | None = None,
+    estimator: Any = None,
 ) -> PriorEstimate:
     """Estimate the share of positives among the unlabeled rows.
 
@@ -178,6 +200,10 @@ def estimate_prior(
     pos_label : optional
         The label of the positives; by default the greater of the two. Text labels and blanks
         need it.
+    groups : array-like of shape (n_rows,), optional
+        The customer, site or patient of each row, as for :meth:`PUClassifier.fit`.
+    estimator : scikit-learn classifier, optional
+        Scores the rows, as for :class:`PUClassifier`.
 
     Returns
     -------
@@ -194,20 +220,17 @@ def estimate_prior(
     >>> round(estimate_prior(X, y).value, 1)
     0.3
     """
-    table = as_table(X)
-    _, labelled = read_pu_labels(y, table, pos_label)
-    first = FirstRound(table, labelled, ~labelled, check_random_state(random_state))
-    _warn_if_weak(first)
-    return first.mixture.prior()
+    model = PUClassifier(pos_label=pos_label, random_state=random_state, estimator=estimator)
+    return model.fit(X, y, groups=groups).prior_estimate_
 
 
-def _warn_if_weak(first: FirstRound) -> None:
-    n_p, n_u = first.labelled.sum(), first.unlabeled.sum()
+def _warn_if_weak(auc: float, n_p: int, n_u: int) -> None:
     noise = np.sqrt((1 / n_p + 1 / n_u) / 12)  # of the AUC, when the scores say nothing
-    if n_p < _FEW or first.auc < 0.5 + 2 * noise:
+    # Three standard errors, not two, since the blend has picked the luckiest of its scorers.
+    if n_p < _FEW or auc < 0.5 + 3 * noise:
         cause = "are too few to rely on" if n_p < _FEW else "look much like the unlabeled rows"
         warnings.warn(
-            f"The {n_p:,} labelled positives {cause} (AUC {first.auc:.2f} against them), "
+            f"The {n_p:,} labelled positives {cause} (AUC {auc:.2f} against them), "
             "so the prior and the probabilities may be little better than guesses.",
             WeakEvidenceWarning,
             stacklevel=3,

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..learn.wrappers import source_of_probabilities
 from ..theory.checks import check_count
 from .column_stats import alike_groups, chance_of_crowding
-from .encoding import as_table
+from .columns import as_table
 from .walks import Walks, joined
 
 # What it may cost. Each step of a walk has the model score one row.

@@ -178,7 +178,7 @@ class Shortlist:
         """
         if not self.k:
             return Estimate(0.0, 0.0, 0.0)
-        groups = getattr(self.model, "groups_", np.arange(len(self.known)))[self.known]
+        groups = self.model.groups_[self.known]
         return evidence.share_of_groups(self._above_the_cut()[self.known], groups)
 
     @property

@@ -11,15 +11,15 @@ from ..learn.folds import Seed
 from ..learn.pu_model import read_pu_labels
 from . import recalibration
 from .checks import Checks
+from .columns import as_table
 from .counting import count
-from .encoding import as_table
 from .evidence import tells_little
-from .first_round import unlabeled_rows
 from .intervals import Estimate
 from .mixture import PriorEstimate
 from .pu_classifier import PUClassifier
 from .result import Basis, decide
 from .result import Shortlist as Shortlist
+from .sides import Sides
 
 
 def shortlist(
@@ -100,14 +100,16 @@ def shortlist(
     """
     goal = Goal(metric, method, top, gain, cost)
     labels, known = read_pu_labels(y, as_table(X), pos_label)
-    unlabeled = unlabeled_rows(known, known_negative)
+    unlabeled = Sides.of(known, known_negative).unlabeled
     checks = Checks.for_table(answers, chances, known, unlabeled)
     own = checks.among(unlabeled)
     still_open, found = unlabeled & ~checks.answered, checks.answers == 1
 
     def fit(taught: bool) -> tuple[PUClassifier, np.ndarray]:
-        model = PUClassifier(prior, pos_label=pos_label, random_state=random_state)
-        model.fit(X, y, ~known & ~unlabeled | taught & (checks.answers == 0))
+        model = PUClassifier(
+            prior, pos_label=pos_label, random_state=random_state, estimator=estimator
+        )
+        model.fit(X, y, ~known & ~unlabeled | taught & (checks.answers == 0), groups)
         return model, model.training_proba_[:, labels.positive_index]
 
     taught = bool(checks.answered.any() and still_open.sum() >= 2)

@@ -26,8 +26,8 @@ def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     X, centres = X - origin, centres - origin
     # ‖x‖² − 2⟨x, c⟩ + ‖c‖², as one product of matrices.
     row_norms, centre_norms = np.einsum("ij,ij->i", X, X), np.einsum("ij,ij->i", centres, centres)
-    left = np.column_stack([X, row_norms, np.ones(len(X))])
-    right = np.column_stack([-2 * centres, np.ones(len(centres)), centre_norms])
+    left = np.column_stack([X, row_norms, np.ones_like(row_norms)])
+    right = np.column_stack([-2 * centres, np.ones_like(centre_norms), centre_norms])
     distances = left @ right.T
     return np.maximum(distances, 0, out=distances)
 

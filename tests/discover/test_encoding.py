@@ -102,7 +102,9 @@ def test_a_spelling_that_fits_two_categories_is_refused():
 
 def test_a_spelling_outside_the_rows_that_it_learns_from_is_still_its_own_category():
     table = pd.DataFrame({"word": ["yes"] * 3 + ["Yes"] * 3 + ["YES"]})
-    encoded = Encoder(table, np.arange(6))(table)
+    encoder = Encoder()
+    encoder.learn(table, np.arange(6))
+    encoded = encoder(table).dense
     assert encoded[[0, 3, 6], -2:].tolist() == [[0, 1], [1, 0], [0, 0]]
 
 
@@ -123,7 +125,7 @@ def test_arrow_backed_columns_are_read_as_plain_ones(model):
 
 def test_dates_of_any_century_keep_their_order():
     table = pd.DataFrame({"day": [date(1500, 1, 1), date(2024, 1, 1), date(9999, 12, 31)]})
-    assert (np.diff(Encoder(table, np.arange(3))(table)[:, 0]) > 0).all()
+    assert (np.diff(Encoder().learn(table, np.arange(3)).dense[:, 0]) > 0).all()
 
 
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])

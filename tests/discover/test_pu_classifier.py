@@ -17,7 +17,7 @@ from pu_lib import (
     pu_scorer,
     shortlist,
 )
-from pu_lib.discover import first_round
+from pu_lib.discover import sample
 
 DATA = draw_samples("twonorm", 0.3, 80, 1, 600)
 X, Y = DATA.training_set("pu")
@@ -103,7 +103,7 @@ def test_wide_sparse_input():
 
 
 def test_rows_beyond_those_that_it_learns_from(monkeypatch):
-    monkeypatch.setattr(first_round, "_MOST_OTHER", 300)
+    monkeypatch.setattr(sample, "MOST_OTHER", 300)
     assert f1_score(TRUTH, shortlist(X, Y).selected[80:]) > 0.88
 
 
