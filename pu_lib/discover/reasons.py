@@ -15,18 +15,12 @@ from ..learn.wrappers import source_of_probabilities
 from ..theory.checks import check_count
 from .column_stats import alike_groups, chance_of_crowding
 from .columns import as_table
-from .walks import Walks, joined
+from .effects import Effects
+from .walks import Walks, cells_of, joined
 
-# What it may cost. Each step of a walk has the model score one row.
 _SAMPLE = 5000  # rows that stand for a longer table
-_WALKS = 400  # in the search for columns: they meet a cause of one row in 100 about four times
-_BLOCKS = 32  # of columns, compared at a time
-_ROUTES, _TRIAL_ROWS = 24, 50  # routes are tried on so many rows, to find the best few
-_STEPS = 100_000  # for all the rows together, which is about a second
-_FEWEST_ROUTES, _FEWEST_COLUMNS = 2, 10  # however many rows there are
-
-# What counts as a reason.
-_FAINT = 0.1  # of the strongest block's effect: a fainter one is not searched
+_STARTS = 500  # of those, to start walks at
+_MOST_COLUMNS = 20  # bounds the cost; a weaker column is seldom among any row's first few
 _MINOR = 0.25  # of a row's strongest effect: what a model makes of useless columns stays below it
 _SLIGHT = 0.05  # of a row's probability: less does not put it on a list
 _FLUKES = 0.2  # at most so many useless columns are expected to be borne out by chance
@@ -73,7 +67,8 @@ def explain(model: Any, X: Any, background: Any, positives: Any = None, most: in
 
     The effects are sampled Shapley values, for which it only calls ``predict_proba``. They say what
     the model responds to, not what causes a row to be positive. The order of the rows changes
-    nothing. The more rows there are, the fewer samples each gets, down to about 20 predictions.
+    nothing. The more rows there are, the fewer samples each gets; beyond 2,000 rows, a forest learns
+    the effects of the rest from theirs.
 
     Parameters
     ----------
@@ -115,17 +110,18 @@ def explain(model: Any, X: Any, background: Any, positives: Any = None, most: in
     if n == 0:
         return Reasons([], {}, {})
     X = as_table(X)
-    names, order, rng = _names(X), _by_content(X), np.random.default_rng(0)
+    names, order = _names(X), _by_content(X)
     others = _sample(background, "background", like=X)
     known = None if positives is None else _sample(positives, "positives", like=X)
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rows that we made up
-        walks = _walks(model, joined([_safe_indexing(X, order), others[:_WALKS]], axis=0))
+        walks = _walks(model, joined([_safe_indexing(X, order), others[:_STARTS]], axis=0))
         ordinary = n + np.flatnonzero(_at_most_mean(walks.at_row[n:]))
-        columns = _columns_that_matter(walks, n, ordinary, rng)
-        groups = alike_groups(_cells(walks.table[-2 * _WALKS :], columns))
-        blocks = [columns[g] for g in groups[: max(_FEWEST_COLUMNS, _STEPS // n // _FEWEST_ROUTES)]]
-        effects = _mean_effects(walks, blocks, n, ordinary, rng)
+        search = Effects(walks, n, ordinary, np.random.default_rng(0))
+        columns = search.columns_that_matter()
+        groups = alike_groups(cells_of(walks.table[-2 * _STARTS :], columns))  # rows of both kinds
+        blocks = [columns[group] for group in groups[:_MOST_COLUMNS]]
+        effects = search.of(blocks)
 
     floor = np.maximum(_MINOR * effects.max(axis=1), _SLIGHT * walks.at_row[:n])
     if known is not None:
@@ -147,11 +143,6 @@ def explain(model: Any, X: Any, background: Any, positives: Any = None, most: in
 
 def _names(table: Any) -> list[Hashable]:
     return list(table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1]))
-
-
-def _cells(table: Any, columns: Any) -> pd.DataFrame:
-    cells = _safe_indexing(table, columns, axis=1)
-    return pd.DataFrame(cells.toarray() if sparse.issparse(cells) else cells)
 
 
 def _sample(table: Any, name: str, like: Any) -> Any:
@@ -179,67 +170,13 @@ def _at_most_mean(values: np.ndarray) -> np.ndarray:
     return values <= max(values.mean(), values.min())  # the mean of equal values can round down
 
 
-def _turns(walks: int, blocks: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """Random orders, each followed by its reverse, which cancels much of its luck."""
-    forward = rng.random((walks // 2, len(blocks) + 1)).argsort(axis=1)
-    return np.hstack([forward, len(blocks) - forward]).reshape(walks, -1)
-
-
-def _columns_that_matter(
-    walks: Walks, n: int, ordinary: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """The strongest first. Blocks with an effect are split again, until they are single columns."""
-    columns = np.arange(walks.table.shape[1])
-    starts, ends = rng.choice(ordinary, _WALKS), np.arange(_WALKS) % n
-    while True:
-        count = len(columns) if len(columns) <= 2 * _BLOCKS else _BLOCKS
-        blocks = np.array_split(columns, count)
-        effects = walks.effects(blocks, starts, ends, _turns(_WALKS, blocks, rng))
-        strength = np.linalg.norm(effects.clip(min=0), axis=0)  # squares favour rare, strong causes
-        kept = np.argsort(-strength, kind="stable")[: (strength >= _FAINT * strength.max()).sum()]
-        if count == len(columns):
-            return columns[kept[:_BLOCKS]]
-        columns = np.concatenate([blocks[b] for b in kept[: _BLOCKS // 2]])
-
-
 def _borne_out(means: np.ndarray, leaders: list[int], positives: Any, others: Any) -> np.ndarray:
     """The columns in which the known positives stand out, and those that the model leans on most.
 
     The latter may count only in combination, which a look at one column cannot see.
     """
-    cells = _cells(joined([positives, others], axis=0), leaders)
+    cells = cells_of(joined([positives, others], axis=0), leaders)
     positive = np.arange(len(cells)) < positives.shape[0]
     chances = np.array([chance_of_crowding(column, positive) for _, column in cells.items()])
     leading = (means >= _LEADING * means.max()) & (positive.sum() >= _ENOUGH)
     return leading | (chances * others.shape[1] < _FLUKES)
-
-
-def _mean_effects(
-    walks: Walks, blocks: list[np.ndarray], n: int, ordinary: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Each row's effects, averaged over routes. A route is an ordinary row to start at, and an order.
-
-    If not all the routes are affordable, it takes those that best match them all on a few rows.
-    """
-    starts, turns = np.resize(ordinary, _ROUTES), _turns(_ROUTES, blocks, rng)
-
-    def along(routes: np.ndarray, rows: int) -> np.ndarray:
-        route, ends = np.repeat(routes, rows), np.tile(np.arange(rows), len(routes))
-        effects = walks.effects(blocks, starts[route], ends, turns[route])
-        return effects.reshape(len(routes), rows, -1)
-
-    routes, affordable = np.arange(_ROUTES), max(_FEWEST_ROUTES, _STEPS // (n * len(blocks)))
-    if affordable < _ROUTES:
-        routes = _most_typical(along(routes, _TRIAL_ROWS).reshape(_ROUTES, -1), affordable)
-    return along(routes, n).mean(axis=0)
-
-
-def _most_typical(vectors: np.ndarray, count: int) -> np.ndarray:
-    """So many of the vectors, chosen one by one to keep their mean near the mean of all."""
-    errors = vectors - vectors.mean(axis=0)
-    chosen: list[int] = []
-    for _ in range(count):
-        distance = np.linalg.norm(errors + errors[chosen].sum(axis=0), axis=1)
-        distance[chosen] = np.inf
-        chosen.append(int(distance.argmin()))
-    return np.array(chosen)

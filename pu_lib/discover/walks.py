@@ -50,6 +50,11 @@ class Walks:
         return np.take_along_axis(np.diff(heights, axis=0).T, turns[:, :-1], axis=1)
 
 
+def cells_of(table: Any, columns: Any) -> pd.DataFrame:
+    cells = _safe_indexing(table, columns, axis=1)
+    return pd.DataFrame(cells.toarray() if sparse.issparse(cells) else cells)
+
+
 def joined(tables: list[Any], axis: int) -> Any:
     """Frames, arrays or sparse matrices, one below the other (0) or side by side (1)."""
     if isinstance(tables[0], pd.DataFrame):

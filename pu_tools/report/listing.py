@@ -15,6 +15,8 @@ from ..tables.table import Table
 from .phrases import phrases
 from .wording import excerpt
 
+_SAMPLE = 10_000  # rows are plenty to compare with, and spare a copy of a long table
+
 
 class Influence(NamedTuple):
     """How much a column matters to the list."""
@@ -75,7 +77,8 @@ def listing(
 ) -> Listing:
     """``X`` has the features of ``table``, and ``sources`` the table's column for each of them."""
     rows = np.argsort(rank)[: np.sum(selected & ~np.isnan(rank))]
-    usual, known = fitted_on[result.unlabeled | ~np.isnan(result.answers)], fitted_on[result.known]
+    usual = _sample(fitted_on, result.unlabeled | ~np.isnan(result.answers))
+    known = _sample(fitted_on, result.known)
     if result.weak:  # whatever such a model responds to is mostly chance
         reasons = Reasons([{} for _ in rows], {}, {})
     else:
@@ -99,6 +102,10 @@ def listing(
 
 def column_name(table: Table, column: int) -> str:
     return excerpt(table.names[column]) or f"column {column + 1}"
+
+
+def _sample(X: pd.DataFrame, mask: np.ndarray) -> pd.DataFrame:
+    return X.iloc[np.flatnonzero(mask)[:: mask.sum() // _SAMPLE + 1]]
 
 
 def _influences(

@@ -72,11 +72,12 @@ def share_right(reasons, planted):
     return np.mean([set(row) == cause for row, cause in zip(reasons.by_row, planted, strict=True)])
 
 
-def test_each_row_gets_its_own_cause_whatever_the_kind_of_column():
-    X = claims(2000)
+@pytest.mark.parametrize("n", [2000, 30_000])
+def test_each_row_gets_its_own_cause_whatever_the_kind_of_column(n):
+    X = claims(n)
     rows, planted = with_one_cause(X)
     reasons = explain(Rule(any_cause), rows, X)
-    assert share_right(reasons, planted) == 1
+    assert share_right(reasons, planted) > 0.995
     assert set(reasons.overall) == {"amount", "shop", "age", "opened", "note"}
     assert sum(reasons.overall.values()) == pytest.approx(0.9, abs=0.02)
 
@@ -179,8 +180,8 @@ def test_a_long_list_takes_few_predictions_a_row_and_is_still_right():
     rows = X[hits.sum(axis=1) == 1]
     rule = Rule(lambda X: expit(8 * (X[:, :8] > 1.8).sum(axis=1) + 0.2 * X[:, 8:].sum(axis=1) - 4))
     reasons = explain(rule, rows, X)
-    assert share_right(reasons, [{j} for j in rows[:, :8].argmax(axis=1)]) == 1
-    assert rule.scored < 22 * len(rows)
+    assert share_right(reasons, [{j} for j in rows[:, :8].argmax(axis=1)]) > 0.99
+    assert rule.scored < 3 * len(rows)
 
 
 def test_the_positive_class_may_sort_first_and_the_model_be_wrapped():
