@@ -17,12 +17,15 @@ from .discover.result import Selection as Selection
 from .discover.result import Shortlist as Shortlist
 from .discover.shortlisting import shortlist as shortlist
 from .errors import InputError as InputError
+from .experiments.comparison import compare_learners as compare_learners
+from .experiments.comparison_store import load_comparison as load_comparison
 from .experiments.datasets import BENCHMARKS as BENCHMARKS
 from .experiments.datasets import load_benchmark as load_benchmark
 from .experiments.runner import reproduce as reproduce
 from .experiments.sampling import Samples as Samples
 from .experiments.sampling import draw_samples as draw_samples
 from .experiments.store import load_results as load_results
+from .experiments.trials import LearnerError as LearnerError
 from .learn.elkan_noto import ElkanNotoClassifier as ElkanNotoClassifier
 from .learn.isotron import Isotron as Isotron
 from .learn.isotron import Link as Link

@@ -19,7 +19,7 @@ METRICS, RULES, TAYLOR = "decide/metrics.py", "decide/rules.py", "decide/taylor.
 LAPLACE, COUNTS, ISOTRON = "decide/laplace.py", "decide/counts.py", "learn/isotron.py"
 CCCP, FAST = "learn/solvers/cccp.py", "learn/solvers/fast.py"
 ANALYSIS, GAUSSIANS = "experiments/analysis.py", "experiments/gaussians.py"
-PROTOCOL, DATASETS = "experiments/protocol.py", "experiments/datasets.py"
+TRIALS, DATASETS = "experiments/trials.py", "experiments/datasets.py"
 PRIOR, RISK_MODEL = "theory/prior.py", "learn/risk_model.py"
 
 # For each claim: the file, the text, and what it becomes.
@@ -69,7 +69,7 @@ MUTANTS = {
     "niu-theorem-7": [(COMPARISON, "star=positive / negative", "star=negative / positive")],
     "niu-figure-1": [
         (ANALYSIS, '== ("prior", "pu")', '!= ("prior", "pu")'),
-        (PROTOCOL, "+ (1 - prior) * false_alarms", "+ prior * false_alarms"),
+        (TRIALS, "+ (1 - prior) * false_alarms", "+ prior * false_alarms"),
         (CCCP, "margins < -1 - KINK", "margins < -KINK"),
         (FAST, "self.risk.weight / (2 * lam)", "self.risk.weight / lam"),
     ],

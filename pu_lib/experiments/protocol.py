@@ -1,24 +1,23 @@
 """The experiments of Niu et al. (2016), §4: which draws each figure needs, and what one yields."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from threadpoolctl import ThreadpoolController
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from ..learn import kernel_map
 from ..learn.ramp import RampClassifier
 from ..learn.ramp_cv import RampClassifierCV
 from ..theory.checks import check_choice
 from .datasets import BENCHMARKS
-from .sampling import BENCHMARK_TEST_ROWS, GAUSSIAN_TEST_ROWS, GAUSSIANS, Samples, draw_samples
+from .pool import TEST_ROWS
+from .sampling import GAUSSIAN_TEST_ROWS, GAUSSIANS, Draw
+from .trials import REVISION, Learner, LearnerError, Trial
+from .trials import misclassification_rate as misclassification_rate  # notebooks import it here
 
-REVISION = 1  # raise it whenever a change to the code changes the rows
 RISKS = ("pn", "pu", "nu")
 SAMPLINGS = 100
 PRIORS = tuple(round(0.05 * k, 2) for k in range(1, 20))
@@ -26,25 +25,7 @@ LINEAR_LAM = 1e-3
 LAMS = tuple(10.0**-k for k in range(7))
 WIDTHS = tuple(2.0**k for k in range(-2, 5))  # σ√2, in units of the median distance between rows
 FOLDS = 5
-
-
-class Draw(NamedTuple):
-    """One sampling of the three training samples."""
-
-    dataset: str
-    prior: float
-    n_p: int
-    n_n: int
-    n_u: int
-    sampling: int
-
-    def samples(self) -> Samples:
-        return draw_samples(self.dataset, self.prior, self.n_p, self.n_n, self.n_u, self.seed())
-
-    def seed(self) -> int:
-        """It depends only on what the draw is, never on when or where it runs."""
-        identity = "/".join(map(str, self)).encode()
-        return int.from_bytes(hashlib.sha256(identity).digest()[:8], "big")
+KEEP = ("width_", "lam_", "relative_width_", "converged_")
 
 
 class Row(NamedTuple):
@@ -86,7 +67,7 @@ class Figure:
         if self.datasets == (GAUSSIANS,):
             return common | {"lam": LINEAR_LAM, "test_rows": GAUSSIAN_TEST_ROWS}
         grid = {"lams": list(LAMS), "relative_widths": list(WIDTHS), "folds": FOLDS}
-        return common | grid | {"test_rows": BENCHMARK_TEST_ROWS}
+        return common | grid | {"test_rows": TEST_ROWS}
 
 
 def _by_size(*sizes: int) -> tuple[tuple[float, int], ...]:
@@ -118,70 +99,59 @@ def figure(name: str) -> Figure:
     return FIGURES[check_choice("figure", name, FIGURES)]
 
 
+class Minimiser(ClassifierMixin, BaseEstimator):
+    """The paper's learner: linear with a fixed penalty, or a kernel map tuned on the paper's grid.
+
+    ``predict`` answers True for a positive, which is the quickest way to mark a million rows.
+    """
+
+    def __init__(
+        self,
+        risk: str = "pu",
+        prior: float | None = None,
+        kernel: str = "gaussian",
+        mix: Any = 0.0,
+        solver: str = "fast",
+        random_state: int = 0,
+    ) -> None:
+        self.risk = risk
+        self.prior = prior
+        self.kernel = kernel
+        self.mix = mix
+        self.solver = solver
+        self.random_state = random_state
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        shared = {
+            name: getattr(self, name) for name in ("risk", "prior", "kernel", "mix", "solver")
+        }
+        if self.kernel == "linear":
+            self.model_: Any = RampClassifier(lam=LINEAR_LAM, **shared).fit(X, y)
+            self.lam_ = LINEAR_LAM
+        else:
+            unit = kernel_map.median_gamma(kernel_map.squared_distances(X, X))
+            widths = {unit / width**2: width for width in WIDTHS}  # by gamma
+            self.model_ = RampClassifierCV(
+                lams=LAMS, gammas=list(widths), cv=FOLDS, random_state=self.random_state, **shared
+            ).fit(X, y)
+            self.lam_, self.relative_width_ = self.model_.lam_, widths[self.model_.gamma_]
+            self.width_ = float(f"{(2 * self.model_.gamma_) ** -0.5:.4g}")
+        self.converged_ = self.model_.converged_
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.decision_function(X) > 0
+
+
+def trial(draw: Draw, solver: str = "fast") -> Trial:
+    """The three minimisers on one draw."""
+    model = Minimiser(kernel="linear" if draw.dataset == GAUSSIANS else "gaussian", solver=solver)
+    return Trial(draw, draw.dataset, [Learner(risk, risk, model) for risk in RISKS], KEEP)
+
+
 def run_draw(draw: Draw, solver: str = "fast") -> list[Row]:
     """Train the three minimisers on the same samples, and test them."""
-    samples = draw.samples()
-    train = _train_linear if draw.dataset == GAUSSIANS else _train_kernel
-    rows = []
-    with _threads().limit(limits=1):  # the matrices are small, and rounding stays the same
-        for risk in RISKS:
-            model, chosen = train(draw, risk, *samples.training_set(risk), solver)
-            row = Row(
-                dataset=draw.dataset,
-                prior=draw.prior,
-                n_u=draw.n_u,
-                risk=risk,
-                sampling=draw.sampling,
-                error=round(misclassification_rate(model, samples, draw.prior), 6),
-                converged=model.converged_,
-                **chosen,
-            )
-            rows.append(row)
-    return rows
-
-
-def _train_linear(
-    draw: Draw, risk: str, X: np.ndarray, y: np.ndarray, solver: str
-) -> tuple[BaseEstimator, dict[str, Any]]:
-    """The model for the artificial data, and its settings as a row records them."""
-    model = RampClassifier(risk, draw.prior, lam=LINEAR_LAM, solver=solver).fit(X, y)
-    return model, {"lam": LINEAR_LAM, "width": None, "relative_width": None}
-
-
-def _train_kernel(
-    draw: Draw, risk: str, X: np.ndarray, y: np.ndarray, solver: str
-) -> tuple[BaseEstimator, dict[str, Any]]:
-    """The model for a benchmark, and the settings that cross-validation chose."""
-    unit = kernel_map.median_gamma(kernel_map.squared_distances(X, X))
-    relative_widths = {unit / width**2: width for width in WIDTHS}  # by gamma
-    model = RampClassifierCV(
-        risk,
-        draw.prior,
-        kernel="gaussian",
-        lams=LAMS,
-        gammas=list(relative_widths),
-        cv=FOLDS,
-        random_state=draw.seed() % 2**32,
-        solver=solver,
-    ).fit(X, y)
-    width = (2 * model.gamma_) ** -0.5
-    return model, {
-        "lam": model.lam_,
-        "width": float(f"{width:.4g}"),
-        "relative_width": relative_widths[model.gamma_],
-    }
-
-
-def misclassification_rate(model: BaseEstimator, samples: Samples, prior: float) -> float:
-    """The test error with the two classes weighted to the prior, whatever their shares."""
-    missed = np.count_nonzero(model.decision_function(samples.test_positive) <= 0)
-    false_alarms = np.count_nonzero(model.decision_function(samples.test_negative) > 0)
-    return float(
-        prior * missed / len(samples.test_positive)
-        + (1 - prior) * false_alarms / len(samples.test_negative)
-    )
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
+    rows, failures = trial(draw, solver).run()
+    if failures:
+        raise LearnerError(failures)
+    return [Row(*(row[field] for field in Row._fields)) for row in rows]

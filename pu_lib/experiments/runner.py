@@ -1,18 +1,15 @@
-"""Running a figure's draws on local processes or a Dask cluster, resumably."""
+"""Rerunning the paper's figures: a comparison of its three minimisers, stored in format 1."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from numbers import Integral
+from collections.abc import Sequence
 from pathlib import Path
 
-import joblib
 import pandas as pd
 
-from ..errors import InputError
-from ..files import sole_writer
 from ..theory.checks import check_choice, check_count
-from .protocol import SAMPLINGS, Draw, figure, run_draw
+from .protocol import SAMPLINGS, figure, trial
+from .scheduling import Progress, run_trials
 from .store import Store
+from .trials import LearnerError
 
 
 def reproduce(
@@ -23,7 +20,7 @@ def reproduce(
     samplings: int = SAMPLINGS,
     jobs: int = -1,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Rerun one figure of Niu et al. (2016), doing only the draws that ``out`` does not hold yet.
 
@@ -66,43 +63,9 @@ def reproduce(
     """
     for dataset in datasets or ():
         check_choice(f"A data set of {name}", dataset, figure(name).datasets)
-    wanted = figure(name).draws(datasets, check_count("samplings", samplings))
-    if not isinstance(jobs, Integral) or jobs == 0:
-        raise InputError(f"jobs must be a number of processes, or -1 for every core; got {jobs!r}.")
-    report = progress or (lambda done, total: None)
-
-    store = Store(Path(out), name)
-    with sole_writer(store.table):
-        store.check_settings()
-        todo = store.missing(wanted)
-        report(0, len(todo))
-        if todo:
-            with _workers(jobs, scheduler) as parallel, store.appending() as save:
-                results = parallel(joblib.delayed(run_draw)(draw) for draw in _mixed(todo))
-                for count, rows in enumerate(results, 1):
-                    save(rows)
-                    report(count, len(todo))
-        store.merge()
-        return store.rows()
-
-
-def _mixed(draws: list[Draw]) -> list[Draw]:
-    """Ten samplings of every point at a time, so that the time left can be told early."""
-    return sorted(draws, key=lambda draw: draw.sampling // 10)
-
-
-@contextmanager
-def _workers(jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
-    if scheduler is None:
-        yield joblib.Parallel(jobs, return_as="generator_unordered")
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('A scheduler needs Dask: pip install ".[dask]" in the project.') from None
-    try:
-        client = Client(scheduler, timeout=10)
-    except (ValueError, OSError) as error:
-        raise InputError(f"The scheduler {scheduler!r} cannot be used: {error}") from None
-    with client, joblib.parallel_config("dask"):
-        yield joblib.Parallel(-1, return_as="generator_unordered")
+    draws = figure(name).draws(datasets, check_count("samplings", samplings))
+    trials = [trial(draw) for draw in draws]
+    rows, failures = run_trials(trials, Store(Path(out), name), jobs, scheduler, progress)
+    if failures:
+        raise LearnerError(failures, rows)
+    return rows

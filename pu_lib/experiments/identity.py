@@ -1,0 +1,149 @@
+"""Describing learners and data in words that are the same in any process, on any machine."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Iterator, Mapping
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .sampling import Source
+from .trials import Learner
+
+# Each draw sets the first three, and the others do not change a result.
+_IGNORED = {"risk", "prior", "random_state", "n_jobs", "verbose", "memory", "pre_dispatch"}
+
+
+def describe_learner(learner: Learner) -> dict[str, Any]:
+    """Its parameters at every depth, with those left at their defaults apart."""
+    chosen = {"risk": learner.risk}
+    defaults: dict[str, str] = {}
+    for path, value, is_default in _parameters("", learner.model):
+        (defaults if is_default else chosen)[path] = value
+    return {"chosen": chosen, "defaults": defaults}
+
+
+def learner_differences(theirs: dict[str, Any], ours: dict[str, Any]) -> list[str]:
+    """A parameter that only one version of a library has is no difference, if left alone."""
+    then, now = (each["defaults"] | each["chosen"] for each in (theirs, ours))
+    paths = [
+        p for p in then | now if p in theirs["chosen"] | ours["chosen"] or (p in then and p in now)
+    ]
+    if then["class"] != now["class"]:
+        paths = ["class"]
+    return [
+        f"{path} was {then.get(path, 'not set')} and is {now.get(path, 'not set')}"
+        for path in paths
+        if then.get(path) != now.get(path)
+    ]
+
+
+def describe_source(source: Source) -> str:
+    if isinstance(source, str):
+        return f"the library's {source}"
+    return (
+        f"{len(source.positive)} rows (X {_digest(source.X)}) "
+        f"with {source.positive.sum()} positives (y {_digest(source.positive)})"
+    )
+
+
+def _parameters(prefix: str, model: Any) -> Iterator[tuple[str, str, bool]]:
+    """The path, the value and whether it is the default, for a model and the models inside it."""
+    yield f"{prefix}class", type(model).__name__, False
+    signature = inspect.signature(type(model)).parameters
+    for name, value in model.get_params(deep=False).items():
+        if name in _IGNORED:
+            continue
+        if _is_model(value):
+            yield from _parameters(f"{prefix}{name}__", value)
+        elif _is_steps(value):
+            yield prefix + name, _words([(step[0], *step[2:]) for step in value]), False
+            for step in value:
+                yield from _parameters(f"{prefix}{step[0]}__", step[1])
+        else:
+            words = _words(value)
+            yield (
+                prefix + name,
+                words,
+                name in signature and words == _words(signature[name].default),
+            )
+
+
+def _is_model(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def _is_steps(value: Any) -> bool:
+    """Whether it is a list of (name, model, ...), as in a pipeline."""
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(step, tuple) and len(step) > 1 and _is_model(step[1]) for step in value)
+    )
+
+
+def _words(value: Any, within: tuple[int, ...] = ()) -> str:
+    """Like ``repr``, but whole, and with no address, module or order of hashing in it."""
+    if id(value) in within:
+        return "..."
+    words = partial(_words, within=(*within, id(value)))
+    match value:
+        case np.generic():
+            return words(value.item())
+        case None | str() | bytes() | Real():
+            return repr(value)
+        case list() | tuple() | range():
+            return f"[{', '.join(map(words, value))}]"
+        case np.ndarray() | pd.Series() | pd.DataFrame() | sparse.sparray() | sparse.spmatrix():
+            return f"table {_digest(value)}"
+        case set() | frozenset():
+            return f"{{{', '.join(sorted(map(words, value)))}}}"
+        case Mapping():
+            return f"{{{', '.join(sorted(f'{words(k)}: {words(v)}' for k, v in value.items()))}}}"
+        case partial():
+            return f"partial{words([value.func, value.args, value.keywords])}"
+    if inspect.isfunction(value):
+        held = [*(value.__defaults__ or ()), *inspect.getclosurevars(value).nonlocals.values()]
+        name = words(value.__code__) if value.__name__ == "<lambda>" else value.__name__
+        return name + (words(held) if "<" in value.__qualname__ and held else "")
+    if inspect.iscode(value):  # a lambda has no name to go by
+        return f"lambda {_hash(words([value.co_code, value.co_consts, value.co_names]).encode())}"
+    if inspect.ismethod(value):
+        return f"{words(value.__self__)}.{value.__name__}"
+    if hasattr(value, "__name__"):  # a class, a module or a compiled function
+        return value.__name__
+    state = value.get_params(deep=False) if _is_model(value) else getattr(value, "__dict__", None)
+    if state is None:
+        return repr(value).split(" at 0x")[0]
+    is_told = _is_model(value) or hasattr(value, "split")
+    return type(value).__name__ + words(
+        {name: item for name, item in state.items() if not (is_told and name in _IGNORED)}
+    )
+
+
+def _digest(X: Any) -> str:
+    """A hash of a table's values and column names, whatever their layout in memory."""
+    if sparse.issparse(X):
+        cells = sparse.coo_array(X, copy=True)
+        cells.sum_duplicates()
+        return _hash(f"{X.shape}{_digest(np.column_stack([*cells.coords, cells.data]))}".encode())
+    if isinstance(X, np.ndarray) and X.ndim != 2:
+        X = X.reshape(len(np.atleast_1d(X)), -1)
+    columns = [(str(name), _hash(_bytes(cells))) for name, cells in pd.DataFrame(X).items()]
+    return _hash(json.dumps(columns).encode())
+
+
+def _bytes(column: pd.Series) -> bytes:
+    if column.dtype.kind in "biuf":
+        values = column.to_numpy("<f8", na_value=np.nan)
+        return np.where(np.isnan(values), np.nan, values).tobytes()  # NaN has many spellings
+    return json.dumps([None if pd.isna(cell) is True else str(cell) for cell in column]).encode()
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

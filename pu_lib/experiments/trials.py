@@ -1,0 +1,175 @@
+"""One draw's work: train each learner on the same samples, and test it."""
+
+import traceback
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from threadpoolctl import ThreadpoolController
+
+from ..theory.risks import SAMPLES
+from .sampling import Draw, Samples, Source
+
+REVISION = 1  # raise it whenever a change to the code changes the rows
+
+
+class Learner(NamedTuple):
+    name: str
+    risk: str
+    model: Any
+
+    def fit(self, draw: Draw, samples: Samples) -> Any:
+        """A copy of the model, trained on the samples that its risk uses."""
+        model = clone(self.model)
+        _tell(model, risk=self.risk, prior=draw.prior, random_state=draw.seed() % 2**32)
+        X, y = samples.training_set(self.risk)
+        if self.risk != "pnu":  # some classifiers take no labels but 0 and 1
+            y = (y == SAMPLES[self.risk][0]).astype(int)
+        model.fit(X, y)
+        return model
+
+
+class Failure(NamedTuple):
+    """It holds text, since not every exception can be sent back from a worker."""
+
+    learner: str
+    draw: Draw
+    cause: str
+    traceback: str
+
+    def __str__(self) -> str:
+        return f"The learner {self.learner!r} failed on {self.draw}: {self.cause}"
+
+
+class LearnerError(RuntimeError):
+    """A learner failed on some draws of a comparison. All the other work was finished first.
+
+    Parameters
+    ----------
+    failures : sequence
+        One for each learner and draw that failed.
+    rows : DataFrame, optional
+        The rows that were finished.
+
+    Attributes
+    ----------
+    failures : list
+        Each has the ``learner``'s name, the ``draw``, the ``cause`` and its ``traceback``.
+    rows : DataFrame
+        The rows that were finished. They are in the run's folder too, if it has one.
+
+    Examples
+    --------
+    Five folds need five negatives:
+
+    >>> from pu_lib import LearnerError, RampClassifier, RampClassifierCV, compare_learners
+    >>> learners = {"plain": ("pn", RampClassifier()), "tuned": ("pn", RampClassifierCV())}
+    >>> try:
+    ...     compare_learners(learners, ["banana"], [(0.5, 20, 3, 0)], samplings=2, jobs=1)
+    ... except LearnerError as error:
+    ...     print(error.failures[0].learner, error.rows["learner"].tolist())
+    tuned ['plain', 'plain']
+    """
+
+    def __init__(self, failures: Sequence[Failure], rows: pd.DataFrame | None = None) -> None:
+        super().__init__(failures)
+        self.failures, self.rows = sorted(failures), rows
+        self.add_note(f"\nThe first failure:\n{self.failures[0].traceback}")
+
+    def __str__(self) -> str:
+        counts = Counter(failure.learner for failure in self.failures)
+        first = {failure.learner: failure for failure in reversed(self.failures)}
+        lines = [f"{first[name]} (failed draws: {count})" for name, count in counts.items()]
+        if self.rows is not None:
+            lines.append(f"The {len(self.rows):,} finished rows are in this error's `rows`.")
+        return "\n".join(lines)
+
+
+class Trial(NamedTuple):
+    draw: Draw
+    source: Source
+    learners: Sequence[Learner]
+    keep: Sequence[str]  # the fitted attributes that a row records
+
+    def label(self, learner: Learner) -> dict[str, Any]:
+        """The cells that say whose row it is."""
+        return self.draw._asdict() | {"learner": learner.name, "risk": learner.risk}
+
+    def run(self) -> tuple[list[dict[str, Any]], list[Failure]]:
+        samples = self.draw.samples(self.source)
+        rows, failures = [], []
+        with _threads().limit(limits=1):  # the matrices are small, and rounding stays the same
+            for learner in self.learners:
+                try:
+                    rows.append(self._row(learner, samples))
+                except Exception as error:
+                    cause = f"{type(error).__name__}: {error}"
+                    failures.append(Failure(learner.name, self.draw, cause, traceback.format_exc()))
+        return rows, failures
+
+    def _row(self, learner: Learner, samples: Samples) -> dict[str, Any]:
+        model = learner.fit(self.draw, samples)
+        error = round(misclassification_rate(model, samples, self.draw.prior), 6)
+        kept = {column_of(name): _fitted(model, name) for name in self.keep}
+        return self.label(learner) | {"error": error} | kept
+
+
+def column_of(attribute: str) -> str:
+    return attribute.removesuffix("_")
+
+
+def misclassification_rate(model: Any, samples: Samples, prior: float) -> float:
+    """The test error with the two classes weighted to the prior, whatever their shares."""
+    found = _selected(model, samples.test_positive)
+    wrong = _selected(model, samples.test_negative)
+    missed, false_alarms = found.size - np.count_nonzero(found), np.count_nonzero(wrong)
+    return float(prior * missed / found.size + (1 - prior) * false_alarms / wrong.size)
+
+
+def _selected(model: Any, X: Any) -> np.ndarray:
+    """Which rows the model calls positive: it answers with the greater of its classes."""
+    answers = np.asarray(model.predict(X))
+    if answers.size != X.shape[0]:
+        raise ValueError(f"predict gave shape {answers.shape} for {X.shape[0]} rows.")
+    if answers.dtype == bool:
+        return answers
+    if not ((answers == 1) | (answers == 0) | (answers == -1)).all():
+        raise ValueError("predict must give labels, 1 for a positive and 0 or -1 for a negative.")
+    return answers == max(getattr(model, "classes_", [1]))
+
+
+def _tell(value: Any, **settings: Any) -> None:
+    """Set these parameters wherever they are: in a pipeline's steps, or among a grid's models."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            _tell(item, **settings)
+    elif hasattr(value, "get_params") and not isinstance(value, type):
+        parameters = value.get_params(deep=False)
+        _tell(parameters, **settings)
+        if own := {name: settings[name] for name in settings if name in parameters}:
+            value.set_params(**own)
+    elif hasattr(value, "split") and hasattr(value, "random_state"):  # a splitter
+        value.random_state = settings["random_state"]
+
+
+def _fitted(model: Any, name: str) -> float | bool | None:
+    """A fitted number: the model's own, or else that of a search's choice or a pipeline's end."""
+    if hasattr(model, name):
+        value = getattr(model, name)
+        return (
+            value if value is None or isinstance(value, bool) else np.asarray(value, float).item()
+        )
+    if hasattr(model, "best_estimator_"):
+        return _fitted(model.best_estimator_, name)
+    return _fitted(model[-1], name) if hasattr(model, "steps") else None
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
