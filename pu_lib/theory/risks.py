@@ -1,6 +1,6 @@
 """The PN, PU, NU and PNU risk estimators, as one weighted sum of losses (Niu et al. 2016, §2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import NamedTuple, Self
 
@@ -198,6 +198,36 @@ class Risk:
             return np.maximum(positive_part, 0) + np.maximum(negative_part, 0)
         return positive_part + negative_part
 
+    def gradient(self, scores: ArrayLike, loss: Loss) -> np.ndarray:
+        """Differentiate the unbiased estimate, to train any model that follows a gradient.
+
+        Parameters
+        ----------
+        scores : array-like of shape (..., n_rows)
+            g(x) for each row.
+        loss : callable
+            A continuous function of the margin. Its slope is taken numerically, and at a kink
+            is the mean of the two sides'.
+
+        Returns
+        -------
+        ndarray of shape (..., n_rows)
+            The derivative of the estimate in each row's score.
+        """
+        scores = _one_for_each_row(scores, len(self.positive))
+        return self.positive * _slope(loss, scores) - self.negative * _slope(loss, -scores)
+
+    def parts(self) -> tuple[Self, Self]:
+        """Split the estimator by class, as the non-negative correction needs.
+
+        Returns
+        -------
+        positive, negative : Risk
+            The two classes' parts. Their values add up to this one's, as do their gradients.
+        """
+        zeros = np.zeros_like(self.positive)
+        return replace(self, negative=zeros), replace(self, positive=zeros)
+
     def fold(self) -> FoldedRisk:
         """Use ℓ(g, +1) + ℓ(g, −1) = 1 to leave one term a row.
 
@@ -267,6 +297,10 @@ def estimate_risk(
     if not callable(loss):
         loss = LOSSES[check_choice("loss", loss, LOSSES)]
     return float(estimator(scores, loss, non_negative))
+
+
+def _slope(loss: Loss, margins: np.ndarray, step: float = 1e-5) -> np.ndarray:
+    return (loss(margins + step) - loss(margins - step)) / (2 * step)
 
 
 def _one_for_each_row(scores: ArrayLike, n_rows: int) -> np.ndarray:

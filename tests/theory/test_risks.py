@@ -84,3 +84,27 @@ def test_a_risk_needs_one_score_for_each_row():
     for estimator in risk, risk.fold():
         with pytest.raises(InputError, match=r"3 rows, but the scores have shape \(1,\)"):
             estimator([1.0], LOSSES["ramp"])
+
+
+@given(samples, priors, mixes, st.sampled_from(["sigmoid", "logistic", "squared"]))
+def test_the_gradient_matches_the_losses_own_derivatives(groups, prior, mix, name):
+    slope = {
+        "sigmoid": lambda z: -1 / (2 + 2 * np.cosh(z)),
+        "logistic": lambda z: -1 / (1 + np.exp(z)),
+        "squared": lambda z: (z - 1) / 2,
+    }[name]
+    parts = [groups[sample] for sample in ("positive", "negative", "unlabeled")]
+    g, loss = np.concatenate(parts), LOSSES[name]
+    risk = Risk.of("pnu", np.repeat([1, -1, 0], [len(part) for part in parts]), prior, mix)
+    gradient = risk.gradient(g, loss)
+    assert gradient == pytest.approx(risk.positive * slope(g) - risk.negative * slope(-g), abs=1e-8)
+    steps = 1e-4 * np.eye(len(g))
+    rises = risk(g + steps, loss) - risk(g - steps, loss)
+    assert gradient == pytest.approx(rises / 2e-4, abs=1e-7)
+
+
+def test_the_parts_are_what_the_non_negative_estimate_clips():
+    risk, g, loss = Risk.of("pu", [1, 1, 0, 0], prior=0.5), [2, -1, -2, -2], LOSSES["zero_one"]
+    positive, negative = risk.parts()
+    assert (positive(g, loss), negative(g, loss)) == (0.25, -0.25)
+    assert (risk(g, loss), risk(g, loss, non_negative=True)) == (0, 0.25)
