@@ -51,3 +51,5 @@ from .theory.prior import best_bin as best_bin
 from .theory.risks import FoldedRisk as FoldedRisk
 from .theory.risks import Risk as Risk
 from .theory.risks import estimate_risk as estimate_risk
+from .theory.variances import VarianceComparison as VarianceComparison
+from .theory.variances import compare_variances as compare_variances

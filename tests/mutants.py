@@ -134,7 +134,7 @@ MUTANTS = {
     "labelling-weights": [
         (RISKS, "relative / relative.sum()", "relative / size"),
         (RISKS, "return weights / weights.max()", "return np.sqrt(weights)"),
-        (RISK_MODEL, "self.mix, unequal)", "self.mix)"),
+        (RISK_MODEL, "self.mix_, unequal)", "self.mix_)"),
     ],
 }
 

@@ -42,8 +42,10 @@ class RampClassifier(RampModel):
     pos_label : optional
         The label of the positive side. "pu" and "nu" need it when the labels are text. With it,
         "pu" takes blanks in ``y`` for unlabeled rows.
-    mix : float
-        For "pnu", from −1 to 1: ``(1 − |mix|)·PN + |mix|·(PU if mix > 0 else NU)``.
+    mix : float or "auto"
+        For "pnu", from −1 to 1: ``(1 − |mix|)·PN + |mix|·(PU if mix > 0 else NU)``. "auto" is the
+        mix of least variance for the prior and the three sizes; see :func:`compare_variances`.
+        Unequal weights make a sample count as (Σw)²/Σw² rows there.
     max_iter : int
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
 
@@ -61,6 +63,8 @@ class RampClassifier(RampModel):
         The number of steps.
     converged_ : bool
         Whether they ended at a critical point.
+    mix_ : float
+        The mix that ``fit`` and ``score`` use: 0 for "pn", 1 for "pu" and −1 for "nu".
     gamma_ : float or None
         The kernel's parameter; None for the linear model.
     centres_ : ndarray of shape (n_rows, n_features)
@@ -90,7 +94,7 @@ class RampClassifier(RampModel):
         gamma: float | None = None,
         solver: str = "fast",
         pos_label: Any = None,
-        mix: float = 0.0,
+        mix: float | str = "auto",
         max_iter: int = 300,
     ) -> None:
         self.risk = risk

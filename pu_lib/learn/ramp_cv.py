@@ -51,8 +51,9 @@ class RampClassifierCV(RampModel):
         Both take the same steps; "cvxpy" is the slow, readable reference.
     pos_label : optional
         The label of the positive side. "pu" and "nu" need it when the labels are text.
-    mix : float
-        For "pnu", from −1 to 1: the weight of PU (above 0) or NU (below 0) against PN.
+    mix : float or "auto"
+        For "pnu", from −1 to 1: the weight of PU (above 0) or NU (below 0) against PN. "auto" is
+        as in :class:`RampClassifier`. It is chosen once, on all the rows, and not searched.
     max_iter : int
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
 
@@ -91,7 +92,7 @@ class RampClassifierCV(RampModel):
         random_state: Seed = 0,
         solver: str = "fast",
         pos_label: Any = None,
-        mix: float = 0.0,
+        mix: float | str = "auto",
         max_iter: int = 300,
     ) -> None:
         self.risk = risk

@@ -1,6 +1,7 @@
 """The model ⟨w, φ(x)⟩ + b that every minimiser of a risk estimate fits."""
 
 import warnings
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from ..errors import InputError
 from ..theory.checks import as_weights, check_choice, check_count, check_positive
 from ..theory.losses import zero_one
-from ..theory.risks import Risk
+from ..theory.risks import MIXES, N, P, Risk, U, effective_size
+from ..theory.variances import compare_variances
 from . import kernel_map
 from .base import BinaryClassifier
 from .labels import Labels, one_per_row
@@ -26,7 +28,7 @@ class RiskModel(BinaryClassifier):
     prior: float | None
     kernel: str
     pos_label: Any
-    mix: float
+    mix: float | str
     max_iter: int
     lam: float
     gamma: float | None
@@ -126,13 +128,29 @@ class RiskModel(BinaryClassifier):
         return self.decision_function(X) * self.labels_.sign
 
     def _risk_of(self, samples: np.ndarray, weights: np.ndarray) -> Risk:
+        unequal = None if (weights == 1).all() else weights
+        return Risk.of(self.risk, samples, self._given_prior(), self.mix_, unequal)
+
+    def _given_prior(self) -> float:
         if self.prior is None:
             raise InputError(
                 "prior is required: the share of positives among the unlabeled rows (for "
                 'risk="pn", in the population). If it is unknown, see estimate_prior.'
             )
-        unequal = None if (weights == 1).all() else weights
-        return Risk.of(self.risk, samples, self.prior, self.mix, unequal)
+        return self.prior
+
+    def _chosen_mix(self, samples: np.ndarray, weights: np.ndarray) -> float:
+        is_auto = isinstance(self.mix, str) and self.mix == "auto"
+        if not (is_auto or (isinstance(self.mix, Real) and -1 <= float(self.mix) <= 1)):
+            raise InputError(f'mix must lie between -1 and 1, or be "auto"; got {self.mix!r}.')
+        if self.risk in MIXES:
+            return MIXES[self.risk]
+        if not is_auto:
+            return float(self.mix)
+        prior = self._given_prior()
+        Risk.of(self.risk, samples, prior)  # refuses a missing sample
+        sizes = [effective_size(sample, weights[samples == sample]) for sample in (P, N, U)]
+        return compare_variances(prior, *sizes).mix
 
     def _prepare(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -148,7 +166,9 @@ class RiskModel(BinaryClassifier):
         marks = one_per_row(y, rows)
         self.labels_ = Labels.of(marks, self.risk, self.pos_label)
         self.classes_ = self.labels_.classes
-        return rows, self.labels_.encode(marks), weights
+        samples = self.labels_.encode(marks)
+        self.mix_ = self._chosen_mix(samples, weights)
+        return rows, samples, weights
 
     def _fit(
         self,

@@ -6,7 +6,6 @@ over the two samples that the estimator uses, weighted as in the estimator.
 
 import math
 from collections.abc import Callable, Mapping
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +18,7 @@ from .checks import (
     check_count,
     check_fraction,
     check_positive,
+    check_size,
 )
 from .risks import N, P, U, weights_of_means
 
@@ -32,9 +32,7 @@ def _terms(
     terms: dict[str, tuple[float, float]] = {}
     for sample, (as_positive, as_negative) in weights_of_means(risk, prior).items():
         letter, size = samples[sample]
-        if not (isinstance(size, Real) and float(size) >= 1):
-            raise InputError(f"n_{letter} must be at least 1, got {size!r}.")
-        terms[letter] = abs(as_positive - as_negative), float(size)
+        terms[letter] = abs(as_positive - as_negative), check_size(f"n_{letter}", size)
     return terms
 
 

@@ -30,6 +30,13 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def check_size(name: str, value: Any) -> float:
+    """Return ``value`` if it can be a sample's size in a formula: any number from 1."""
+    if not (isinstance(value, Real) and float(value) >= 1):
+        raise InputError(f"{name} must be at least 1, got {value!r}.")
+    return float(value)
+
+
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     """Return ``value`` if it is one of ``choices``."""
     if not (isinstance(value, str) and value in choices):

@@ -14,6 +14,7 @@ from .losses import LOSSES, Loss
 P, N, U = 1, -1, 0  # the sample that a row came from
 SAMPLE_NAMES = {P: "positive", N: "negative", U: "unlabeled"}
 SAMPLES = {"pn": (P, N), "pu": (P, U), "nu": (U, N), "pnu": (P, N, U)}  # the positive side first
+MIXES = {"pn": 0.0, "pu": 1.0, "nu": -1.0}  # each is PNU at this mix
 
 
 def weights_of_means(risk: str, prior: float, mix: float = 0.0) -> dict[int, tuple[float, float]]:
@@ -27,7 +28,7 @@ def weights_of_means(risk: str, prior: float, mix: float = 0.0) -> dict[int, tup
     prior = check_fraction("prior", prior)
     if not (isinstance(mix, Real) and -1 <= mix <= 1):
         raise InputError(f"mix must lie between -1 and 1, got {mix!r}.")
-    mix = {"pn": 0.0, "pu": 1.0, "nu": -1.0, "pnu": mix}[risk]
+    mix = MIXES.get(risk, mix)
     pu, nu = max(mix, 0.0), max(-mix, 0.0)
     weights = {
         P: ((1 - nu) * prior, -pu * prior),
@@ -44,6 +45,12 @@ def relative_weights(sample: int, weights: np.ndarray) -> np.ndarray:
             f"Every {SAMPLE_NAMES[sample]} row has a weight of zero, so that class is missing."
         )
     return weights / weights.max()
+
+
+def effective_size(sample: int, weights: np.ndarray) -> float:
+    """How many rows of equal weight would give a mean as precise as this sample's."""
+    relative = relative_weights(sample, weights)
+    return float(relative.sum() ** 2 / (relative @ relative))
 
 
 class FoldedRisk(NamedTuple):

@@ -8,8 +8,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold
 
 from pu_lib import (
+    InputError,
     RampClassifier,
     RampClassifierCV,
+    compare_variances,
     draw_samples,
     estimate_risk,
 )
@@ -29,6 +31,38 @@ def test_objective_and_score_follow_their_definitions(risk):
     assert fit.objective_ == pytest.approx(ramp_risk + 0.01 / 2 * fit.coef_ @ fit.coef_)
     assert fit.score(X, y) == pytest.approx(1 - estimate_risk(risk, 0.4, mix=0.5, **parts))
     assert set(fit.predict(X)) == set(fit.classes_) == {y.min(), y.max()}
+
+
+@pytest.mark.parametrize("kind", [RampClassifier, RampClassifierCV])
+def test_the_default_mix_is_that_of_least_variance(kind):
+    X, y = DATA.training_set("pnu")
+    a, b, c = 0.4**2 / 25, 0.6**2 / 8, 1 / 80
+    auto, given, none = (
+        kind("pnu", 0.4, kernel="linear", **mix).fit(X, y)
+        for mix in ({}, {"mix": (b - a) / (a + b + c)}, {"mix": 0})
+    )
+    assert (auto.mix, auto.mix_) == ("auto", pytest.approx(given.mix))
+    assert auto.coef_ == pytest.approx(given.coef_)
+    assert auto.coef_ != pytest.approx(none.coef_, abs=0.01)
+    assert auto.score(X[::2], y[::2]) == pytest.approx(given.score(X[::2], y[::2]))
+
+
+def test_the_default_mix_counts_weighted_rows_for_what_they_are_worth():
+    X, y = DATA.training_set("pnu")
+    weights = np.ones(len(y))
+    weights[y == -1] = 1e200 * np.array([3, 1, 1, 1, 0, 0, 0, 0])  # 6² / 12 = 3 rows' worth
+    model = RampClassifier("pnu", 0.4).fit(X, y, weights)
+    assert model.mix_ == pytest.approx(compare_variances(0.4, 25, 3, 80).mix)
+
+
+def test_what_the_default_mix_refuses():
+    X, y = DATA.training_set("pnu")
+    with pytest.raises(InputError, match="needs negative rows, and got none"):
+        RampClassifier("pnu", 0.4).fit(X[y >= 0], y[y >= 0])
+    with pytest.raises(InputError, match="prior is required"):
+        RampClassifier("pnu").fit(X, y)
+    with pytest.raises(InputError, match='or be "auto"'):
+        RampClassifier("pnu", 0.4, mix="best").fit(X, y)
 
 
 @pytest.mark.parametrize(
