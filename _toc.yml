@@ -38,6 +38,7 @@ parts:
       - file: docs/report
       - file: docs/tables
       - file: docs/library
+      - file: docs/comparing
       - file: docs/api
       - file: docs/benchmarks
       - file: data/README

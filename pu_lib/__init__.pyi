@@ -1,3 +1,4 @@
+from .book.curves import plot_comparison as plot_comparison
 from .decide.goal import Goal as Goal
 from .decide.metrics import Metric as Metric
 from .decide.rules import Decision as Decision

@@ -29,9 +29,9 @@ def _in_words(position: float) -> str:
     return f"{position:.0f}" if position > 1 else f"{position:.2f}"  # a size, or a prior
 
 
-def curves(rows: pd.DataFrame, axis: str) -> pd.DataFrame:
-    """The columns ("mean", risk) and ("sem", risk): each mean error and its standard error."""
-    return rows.groupby([axis, "risk"])["error"].agg(["mean", "sem"]).unstack()
+def curves(rows: pd.DataFrame, axis: str, by: str = "risk") -> pd.DataFrame:
+    """Each mean error and its standard error: ("mean", name) and ("sem", name) for each ``by``."""
+    return rows.groupby([axis, by])["error"].agg(["mean", "sem"]).unstack()
 
 
 def crossing(

@@ -89,14 +89,15 @@ def compare_learners(
     """
     entrants, sources, keep = _learners(learners), _sources(datasets), _attributes(keep)
     samplings = check_count("samplings", samplings)
-    trials = [
-        Trial(Draw(name, *design, sampling), sources[name], entrants, keep)
+    draws = [
+        Draw(name, *design, sampling)
         for name, own in _designs(designs, sources).items()
         for design in own
         for sampling in range(samplings)
     ]
-    for trial in trials:  # refuse before any long work
-        _check_possible(trial)
+    for draw in draws:  # refuse before any long work
+        _check_possible(draw, sources[draw.dataset], entrants)
+    trials = [Trial(draw, sources[draw.dataset], entrants, keep) for draw in draws]
 
     with TemporaryDirectory() if out is None else nullcontext(out) as folder:
         store = ComparisonStore.of(Path(folder), entrants, sources, keep)
@@ -175,10 +176,9 @@ def _attributes(keep: Any) -> list[str]:
     return names
 
 
-def _check_possible(trial: Trial) -> None:
-    draw = trial.draw
+def _check_possible(draw: Draw, source: Source, learners: list[Learner]) -> None:
     sizes = {P: draw.n_p, N: draw.n_n, U: draw.n_u}
-    for learner in trial.learners:
+    for learner in learners:
         for sample in SAMPLES[learner.risk]:
             if not sizes[sample]:
                 raise InputError(
@@ -186,6 +186,6 @@ def _check_possible(trial: Trial) -> None:
                     f"and the design {draw[1:5]} has none."
                 )
     try:
-        draw.check_fits(trial.source)
+        draw.check_fits(source)
     except InputError as error:
         raise InputError(f"{error} The design {draw[1:5]} asks for that.") from None

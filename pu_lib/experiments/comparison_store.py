@@ -97,7 +97,8 @@ class ComparisonStore(Ledger):
             if (then := theirs["datasets"].get(name, now)) != now:
                 found.append(f"the data set {name!r} was {then} and is {now}")
         for name, now in ours["learners"].items():
-            if changes := learner_differences(theirs["learners"].get(name, now), now):
+            changes = learner_differences(theirs["learners"].get(name, now), now)
+            if changes and name in self.rows()["learner"].array:  # one with no row may be mended
                 found.append(f"in the learner {name!r}, {', '.join(changes)}")
         return found
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Self
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -100,6 +101,8 @@ def stack(parts: list[Rows]) -> Rows:
 def _as_rows(name: str, X: Any) -> Rows:
     if _is_pandas(X):
         return X
+    if nw.dependencies.is_into_dataframe(X):
+        return nw.from_native(X, eager_only=True).to_pandas()
     if sparse.issparse(X):
         return X.tocsr()
     try:

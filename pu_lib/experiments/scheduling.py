@@ -30,11 +30,11 @@ def run_trials(
 
     with sole_writer(ledger.table):
         ledger.check_settings()
-        todo = _mixed(_unfinished(trials, ledger))
+        todo = _interleaved(_unfinished(trials, ledger))
         report(0, len(todo))
         if todo:
             with _workers(jobs, scheduler) as parallel, ledger.appending() as save:
-                results = parallel(joblib.delayed(Trial.run)(trial) for trial in todo)
+                results = parallel(joblib.delayed(Trial.run)(trial.packed()) for trial in todo)
                 for count, (rows, failed) in enumerate(results, 1):
                     save(rows)
                     for failure in failed:
@@ -54,7 +54,7 @@ def _unfinished(trials: list[Trial], ledger: Ledger) -> Iterator[Trial]:
             yield trial._replace(learners=left)
 
 
-def _mixed(trials: Iterator[Trial]) -> list[Trial]:
+def _interleaved(trials: Iterator[Trial]) -> list[Trial]:
     """Ten samplings of every point at a time, so that the time left can be told early."""
     return sorted(trials, key=lambda trial: trial.draw.sampling // 10)
 
@@ -62,7 +62,8 @@ def _mixed(trials: Iterator[Trial]) -> list[Trial]:
 @contextmanager
 def _workers(jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
     if scheduler is None:
-        yield joblib.Parallel(jobs, return_as="generator_unordered")
+        # No rows are sent twice, so there is nothing to gain by sharing them through files.
+        yield joblib.Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
         return
     try:
         from distributed import Client

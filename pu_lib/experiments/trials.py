@@ -3,16 +3,19 @@
 import traceback
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from threadpoolctl import ThreadpoolController
 
 from ..theory.risks import SAMPLES
-from .sampling import Draw, Samples, Source
+from .pool import Pool
+from .sampling import GAUSSIANS, Draw, Samples, Source
 
 REVISION = 1  # raise it whenever a change to the code changes the rows
 
@@ -90,8 +93,10 @@ class LearnerError(RuntimeError):
 
 
 class Trial(NamedTuple):
+    """Some learners, to be trained and tested on one draw."""
+
     draw: Draw
-    source: Source
+    source: Source | Samples
     learners: Sequence[Learner]
     keep: Sequence[str]  # the fitted attributes that a row records
 
@@ -99,8 +104,15 @@ class Trial(NamedTuple):
         """The cells that say whose row it is."""
         return self.draw._asdict() | {"learner": learner.name, "risk": learner.risk}
 
+    def samples(self) -> Samples:
+        return self.source if isinstance(self.source, Samples) else self.draw.samples(self.source)
+
+    def packed(self) -> Self:
+        """Ready to send: a worker gets the rows of its draw, and not all of a user's table."""
+        return self._replace(source=self.samples()) if isinstance(self.source, Pool) else self
+
     def run(self) -> tuple[list[dict[str, Any]], list[Failure]]:
-        samples = self.draw.samples(self.source)
+        samples = self.samples()
         rows, failures = [], []
         with _threads().limit(limits=1):  # the matrices are small, and rounding stays the same
             for learner in self.learners:
@@ -112,6 +124,8 @@ class Trial(NamedTuple):
         return rows, failures
 
     def _row(self, learner: Learner, samples: Samples) -> dict[str, Any]:
+        if self.source != GAUSSIANS:  # whose test rows are read-only
+            samples = deepcopy(samples)  # or a step that works in place would spoil the next test
         model = learner.fit(self.draw, samples)
         error = round(misclassification_rate(model, samples, self.draw.prior), 6)
         kept = {column_of(name): _fitted(model, name) for name in self.keep}
@@ -144,12 +158,14 @@ def _selected(model: Any, X: Any) -> np.ndarray:
 
 def _tell(value: Any, **settings: Any) -> None:
     """Set these parameters wherever they are: in a pipeline's steps, or among a grid's models."""
+    if isinstance(value, type | FrozenEstimator):  # a frozen model is the user's own, not a copy
+        return
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
             _tell(item, **settings)
-    elif hasattr(value, "get_params") and not isinstance(value, type):
+    elif hasattr(value, "get_params"):
         parameters = value.get_params(deep=False)
         _tell(parameters, **settings)
         if own := {name: settings[name] for name in settings if name in parameters}:
@@ -162,9 +178,11 @@ def _fitted(model: Any, name: str) -> float | bool | None:
     """A fitted number: the model's own, or else that of a search's choice or a pipeline's end."""
     if hasattr(model, name):
         value = getattr(model, name)
-        return (
-            value if value is None or isinstance(value, bool) else np.asarray(value, float).item()
-        )
+        if value is None or isinstance(value, bool):
+            return value
+        if np.size(value) != 1:
+            raise ValueError(f"keep takes single numbers, but {name} has shape {np.shape(value)}.")
+        return np.asarray(value, float).item()
     if hasattr(model, "best_estimator_"):
         return _fitted(model.best_estimator_, name)
     return _fitted(model[-1], name) if hasattr(model, "steps") else None
