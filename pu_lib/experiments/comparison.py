@@ -54,12 +54,14 @@ def compare_learners(
     out : str or Path, optional
         A folder in which each draw is saved as it ends. A later call does only the work that the
         folder lacks, so it may add designs or samplings. Other learners or data are refused.
+        Without it, a run that is stopped keeps nothing.
     jobs : int
         Local processes; −1 uses every core.
     scheduler : str, optional
         The address of a Dask scheduler, to use in place of local processes.
     keep : sequence of str
-        Fitted numbers to record: "lam_" adds the column ``lam``, empty for a learner without it.
+        Fitted numbers to record. ``["lam_"]`` adds the column ``lam``, which is empty for a
+        learner without it.
     progress : callable, optional
         Told how many of this call's draws are done, and how many there are.
 
