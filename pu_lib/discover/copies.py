@@ -14,7 +14,9 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import radius_neighbors_graph
 from sklearn.random_projection import GaussianRandomProjection
+from sklearn.utils import gen_batches
 
+from .categories import as_text
 from .columns import as_frame
 
 _FEW_DISTINCT = 100  # a table of no more distinct rows, each there many times, has no copies
@@ -31,12 +33,15 @@ def fingerprints(table: Any) -> np.ndarray:
         return pd.util.hash_array(table @ np.random.default_rng(0).normal(size=table.shape[1]))
     frame = as_frame(table)
     plain = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
-    # The same whether whole numbers are stored as integers or as floats, and 0.0 as -0.0.
-    parts = [column.astype(float) + 0.0 for _, column in frame.loc[:, plain].items()]
-    parts += [column.astype(str) for _, column in frame.loc[:, ~plain].items()]
+    numbers, others = frame.loc[:, plain], frame.loc[:, ~plain]
+    odd = np.random.default_rng(0).integers(2**63, size=plain.sum(), dtype=np.uint64) * 2 + 1
     prints = np.zeros(len(frame), np.uint64)
-    for part in parts:
-        prints = pd.util.hash_array(prints ^ pd.util.hash_array(part.to_numpy()))
+    for rows in gen_batches(len(frame), 1 + 2**20 // frame.shape[1]):
+        # The same whether whole numbers are stored as integers or as floats, and 0.0 as -0.0.
+        block = numbers.iloc[rows].to_numpy(float, na_value=np.nan) + 0.0
+        prints[rows] = pd.util.hash_array(block.ravel()).reshape(block.shape) @ odd
+    for _, column in others.items():
+        prints = pd.util.hash_array(prints ^ pd.util.hash_array(as_text(column).to_numpy()))
     return prints
 
 
@@ -81,24 +86,26 @@ def near_copies(X: np.ndarray, labelled: np.ndarray) -> np.ndarray:
 
     Copies may differ by noise in every column, or outright in columns such as a time stamp.
     """
-    if len(X) > 2 * _NEIGHBOURS[-1]:
-        probes = np.hstack([np.flatnonzero(side)[:_PROBES] for side in (labelled, ~labelled)])
-        repeating = (np.diff(np.sort(X, axis=0), axis=0) == 0).mean(axis=0) > _CHANCE
-        for kept in np.unique([np.ones_like(repeating), repeating], axis=0)[::-1]:
-            if not kept.any():
-                continue
-            points = _projected(X[:, kept])
-            distances = euclidean_distances(points[probes], points)
-            distances[np.arange(len(probes)), probes] = np.inf
-            radius = _accidental_radius(distances)
-            twins = distances <= radius
-            widespread = (
-                kept.all()
-                and twins.any(axis=1).mean() > 0.5
-                and (distances <= 2 * radius).sum() < 1.5 * twins.sum()
-            )
-            if widespread or _labels_were_copied(twins[labelled[probes]], labelled):
-                return _records(_clusters(points, radius), labelled)
+    if len(X) <= 2 * _NEIGHBOURS[-1]:
+        return np.arange(len(X))
+    repeating = (np.diff(np.sort(X, axis=0), axis=0) == 0).mean(axis=0) > _CHANCE
+    choices = np.unique([np.ones_like(repeating), repeating], axis=0)
+    found = [_near_in(X, kept, labelled) for kept in choices if kept.any()]
+    return min(found, key=np.max)  # the fewest records
+
+
+def _near_in(X: np.ndarray, kept: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """By the columns ``kept``. A few probes first show if there is anything to find."""
+    probes = np.hstack([np.flatnonzero(side)[:_PROBES] for side in (labelled, ~labelled)])
+    points = _projected(X[:, kept])
+    distances = euclidean_distances(points[probes], points)
+    distances[np.arange(len(probes)), probes] = np.inf
+    radius = _accidental_radius(distances)
+    twins = distances <= radius
+    stand_apart = (distances <= 2 * radius).sum() < 1.5 * twins.sum()
+    widespread = kept.all() and twins.any(axis=1).mean() > 0.5 and stand_apart
+    if widespread or _labels_were_copied(twins[labelled[probes]], labelled):
+        return _records(_clusters(points, radius), labelled)
     return np.arange(len(X))
 
 

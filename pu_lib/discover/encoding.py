@@ -1,23 +1,22 @@
 """The first step: from a table with text, gaps and wild scales to matrices of numbers."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import MaxAbsScaler, normalize
 from sklearn.utils import check_array
 from sklearn.utils.extmath import randomized_svd
 
 from ..learn.base import as_input_error, check_magnitude
 from . import columns
-from .categories import Categories, as_text
+from .categories import Categories
+from .taming import Tamer
+from .words import Words
 
 _DIRECTIONS = 30  # of each sparse matrix, for the scorers that need dense columns
-_FIRST_IDEOGRAPH = "\u2e80"  # from here on, one character can be a word
 _NARROW = 500  # sparse input with no more columns than this is simply made dense
 
 
@@ -112,55 +111,6 @@ class Encoder:
         summaries = [matrix @ self.directions[name] for name, matrix in wide.items()]
         dense = np.hstack([self.tamer(numbers), *flags, *summaries], dtype=np.float32)
         return Encoded(table, np.arange(len(dense)), dense, wide)
-
-
-class Tamer:
-    """Standardises numbers: linear near the median, logarithmic in the tails, gaps at the median."""
-
-    def __init__(self, numbers: np.ndarray) -> None:
-        gaps = np.isnan(numbers)
-        self.gappy = gaps.any(axis=0)
-        self.centre = np.median(numbers, axis=0)
-        self.centre[self.gappy] = pd.DataFrame(numbers[:, self.gappy]).median().fillna(0)
-        deviations = self._deviations(numbers)
-        spread = np.abs(deviations).mean(axis=0)
-        self.spread = np.where(spread > 1e-100, spread, np.inf)  # a constant column is ignored
-        tamed = np.arcsinh(deviations / self.spread)
-        # A yes-or-no column becomes 0 or 1, like a category. Standardised, a rare one would shout.
-        low, high = tamed.min(axis=0), tamed.max(axis=0)
-        two_valued = ((tamed == low) | (tamed == high)).all(axis=0)
-        self.scale = np.where(two_valued, high - low, tamed.std(axis=0)).clip(1e-9)
-
-    def __call__(self, numbers: np.ndarray) -> np.ndarray:
-        tamed = np.arcsinh(self._deviations(numbers) / self.spread) / self.scale
-        return np.hstack([tamed, np.isnan(numbers[:, self.gappy])], dtype=np.float32)
-
-    def _deviations(self, numbers: np.ndarray) -> np.ndarray:
-        deviations = numbers - self.centre
-        deviations[np.isnan(deviations)] = 0
-        return deviations
-
-
-class Words:
-    """TF-IDF of one column's words and their parts, which survive typos and need no spaces."""
-
-    def learn(self, column: pd.Series) -> sparse.csr_array:
-        self.vectorizer = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, dtype=np.float32)
-        return sparse.csr_array(self.vectorizer.fit_transform(as_text(column)))
-
-    def __call__(self, column: pd.Series) -> sparse.csr_array:
-        return sparse.csr_array(self.vectorizer.transform(as_text(column)))
-
-
-def _terms(text: str) -> list[str]:
-    return [term for word in text.casefold().split() or [""] for term in _parts(word)]
-
-
-@lru_cache(2**16)
-def _parts(word: str) -> list[str]:
-    padded = f" {word} "
-    sizes = (1, 2) if max(padded) >= _FIRST_IDEOGRAPH else (3, 4)
-    return [padded, *(padded[i : i + n] for n in sizes for i in range(len(padded) - n + 1))]
 
 
 def _leading_directions(matrix: sparse.csr_array) -> np.ndarray:

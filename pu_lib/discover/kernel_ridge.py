@@ -43,4 +43,4 @@ class MaternRidge(ClassifierMixin, BaseEstimator):
 
     def _kernel(self, X: np.ndarray) -> np.ndarray:
         r = np.sqrt(3 * self.gamma_ * squared_distances(X, self.centres_))
-        return (1 + r) * np.exp(-np.minimum(r, 50))
+        return (1 + r) * np.exp(-np.minimum(r, 50))  # subnormal numbers are very slow

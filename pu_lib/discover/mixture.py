@@ -29,7 +29,7 @@ class Belief(NamedTuple):
     slope: float = 3.0  # the usual one
     slope_spread: float = 0.55  # of its logarithm, with heavy tails
     midpoint_spread: float = 1.0  # around P's mean
-    worth: float = 0.75  # of one positive: close ones raise each other's scores, and so count twice
+    worth: float = 0.5  # of one positive: close ones raise each other's scores, and so count twice
     most_evidence: float = 400  # positives; past this, the curve's wrong shape outweighs the noise
 
 

@@ -1,13 +1,15 @@
 """The classifiers that tell P from U. Their mistakes differ, so their blend beats each one.
 
-benchmarks/constants.py sets the numbers here, by trying each one higher and lower.
+benchmarks/constants.py tries the numbers here higher and lower, and leaves out each scorer. The
+trees are as many, and their bins as fine, as the time allows.
 """
 
 from typing import Any
 
 from lightgbm import LGBMClassifier
 from sklearn.compose import ColumnTransformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
+from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 
 from ..errors import InputError
@@ -16,36 +18,44 @@ from .kernel_ridge import MaternRidge
 from .trees import Trees
 
 
-def _logistic(C: float) -> LogisticRegression:
-    return LogisticRegression(C=C, class_weight="balanced", tol=1e-3, max_iter=1000)
+def _ridge(alpha: float) -> RidgeClassifier:
+    return RidgeClassifier(alpha, class_weight="balanced")
 
 
-_BOOSTING = LGBMClassifier(
-    n_estimators=100,
-    num_leaves=8,
-    extra_trees=True,
-    colsample_bytree=0.5,
-    min_child_samples=10,
-    reg_lambda=5,
-    is_unbalance=True,
-    max_bin=63,
-    force_col_wise=True,
-    n_jobs=1,
-    verbose=-1,
+def _boosting(**settings: Any) -> LGBMClassifier:
+    return LGBMClassifier(
+        reg_lambda=5.0,
+        colsample_bytree=0.8,
+        is_unbalance=True,
+        force_col_wise=True,  # LightGBM would otherwise choose by timing, and results could vary
+        n_jobs=1,  # on bags this small, threads cost more than they save
+        verbose=-1,
+        **settings,
+    )
+
+
+_LASSO = LinearSVC(C=0.003, penalty="l1", class_weight="balanced", tol=1e-3, max_iter=10_000)
+# Random thresholds make the bags' mean smooth. The best ones find a class that has sharp edges.
+_SMOOTH = _boosting(
+    extra_trees=True, n_estimators=80, num_leaves=16, min_child_samples=5, max_bin=63
+)
+_SHARP = _boosting(
+    learning_rate=0.15, n_estimators=30, num_leaves=6, min_child_samples=10, max_bin=127
 )
 FIRST_ROUND = {
-    "linear": Scorer(_logistic(0.03), "dense"),
-    "selective": Scorer(_logistic(0.03), "telling"),
-    "words": Scorer(_logistic(3), "words"),
-    "codes": Scorer(_logistic(0.3), "codes"),
-    "kernel": Scorer(MaternRidge(1e-3), "narrow"),
-    "boosting": Scorer(_BOOSTING, "narrow"),
-    "forest": Scorer(Trees(25, "best", 3, 0.6), "narrow"),
+    "linear": Scorer(_ridge(800.0), "dense"),
+    "lasso": Scorer(_LASSO, "telling"),
+    "words": Scorer(_ridge(1.3), "words"),
+    "codes": Scorer(_ridge(8.0), "codes"),
+    "kernel": Scorer(MaternRidge(lam=1e-3), "narrow"),
+    "smooth boosting": Scorer(_SMOOTH, "narrow"),
+    "sharp boosting": Scorer(_SHARP, "narrow"),
+    "forest": Scorer(Trees(count=25, splitter="best", leaf=3, share=0.6), "narrow"),
 }
-# Relabelled rows are less noisy, so these may fit more closely.
+# Relabelled rows are less noisy, so these fit more closely.
 SECOND_ROUND = {
-    "kernel, relabelled": Scorer(MaternRidge(3e-4), "narrow"),
-    "trees, relabelled": Scorer(Trees(20, "random", 2, 1.0), "narrow"),
+    "kernel, relabelled": Scorer(MaternRidge(lam=3e-4), "narrow"),
+    "trees, relabelled": Scorer(Trees(count=20, splitter="random", leaf=2, share=1.0), "narrow"),
 }
 
 

@@ -11,6 +11,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from ..learn.folds import Seed
 
+MOST_ROWS = 6000  # for one tree, for speed
+
 
 class Trees(ClassifierMixin, BaseEstimator):
     """The mean of class-balanced trees, each grown on a ``share`` of the rows.
@@ -32,7 +34,7 @@ class Trees(ClassifierMixin, BaseEstimator):
         rng, weight = check_random_state(self.random_state), compute_sample_weight("balanced", y)
         self.trees_ = []
         for _ in range(self.count):
-            rows = rng.permutation(len(y))[: int(np.ceil(self.share * len(y)))]
+            rows = rng.permutation(len(y))[: min(int(np.ceil(self.share * len(y))), MOST_ROWS)]
             tree = DecisionTreeRegressor(
                 splitter=self.splitter,
                 min_samples_leaf=self.leaf,
