@@ -35,6 +35,13 @@ def timed(function: Callable[..., Any], *arguments: Any) -> Timed:
     return Timed(time.perf_counter() - start, result)
 
 
+def cpu_timed(function: Callable[..., Any], *arguments: Any) -> Timed:
+    """By this process's own processor time, which other work on the machine does not add to."""
+    start = time.process_time()
+    result = function(*arguments)
+    return Timed(time.process_time() - start, result)
+
+
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:
     return timed(function, *arguments).seconds
 
@@ -104,6 +111,7 @@ def machine() -> str:
         "numpy",
         "scipy",
         "scikit-learn",
+        "lightgbm",
         "numba",
         "cvxpy",
         "highspy",

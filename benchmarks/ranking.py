@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from pu_lib import PUClassifier
 
 from . import tables
-from .measure import duration, markdown, ratios, timed, with_error
+from .measure import cpu_timed, duration, markdown, ratios, with_error
 from .tables import DEVELOPMENT, LABELLINGS, UNTUNED, out_of_fold
 
 DRAWS = 3
@@ -54,7 +54,7 @@ def blend(scores: dict[str, np.ndarray], y: np.ndarray) -> np.ndarray:
 
 def _trial(name: str, labelling: str, draw: int) -> dict[str, Any]:
     (table, truth), y = tables.load(name), tables.labelled(name, labelling, draw)
-    our, their = timed(ours, table, y), timed(rivals, table, y)
+    our, their = cpu_timed(ours, table, y), cpu_timed(rivals, table, y)
     scores = their.result | {
         "Ours": our.result,
         "Blend": blend(their.result, y),
