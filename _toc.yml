@@ -21,6 +21,7 @@ parts:
   - caption: III. Both together
     numbered: 1
     chapters:
+      - file: chapters/ranking
       - file: chapters/prior
       - file: chapters/labelling
       - file: chapters/shortlist

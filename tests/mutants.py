@@ -117,6 +117,9 @@ MUTANTS = {
         (ISOTRON, "w + (y - fitted)", "w - (y - fitted)"),
         (ISOTRON, "axes / np.sqrt(np.maximum(variances, 1e-9))", "np.diag(scaler.scale_)"),
     ],
+    "ranking-auc": [("learn/scoring.py", "against_unlabeled - prior / 2", "against_unlabeled")],
+    "ranking-alike": [("discover/bags.py", "counts & (home != fold)", "counts")],
+    "ranking-likelihood": [("discover/mixture.py", " / priors[..., None] + STRAYS", " + STRAYS")],
     "prior-ceiling": [(PRIOR, "share_u[best] / share_p[best]", "share_u[best]")],
     "prior-sample-ceiling": [
         (PRIOR, "(share_u[clear] + noise_u)", "(share_u[clear] - noise_u)"),
