@@ -1,6 +1,7 @@
 """The evidence for PUClassifier's constants: what each other value gains, on draws kept for tuning.
 
-A constant moves if another value gains more than two standard errors, and costs no more time.
+A constant moves if another value gains more than two standard errors, and costs no more time. For
+the ranking, where so many are tried, the gain must also reach a quarter of a point.
 """
 
 import warnings
