@@ -117,6 +117,26 @@ MUTANTS = {
         (ISOTRON, "w + (y - fitted)", "w - (y - fitted)"),
         (ISOTRON, "axes / np.sqrt(np.maximum(variances, 1e-9))", "np.diag(scaler.scale_)"),
     ],
+    "negative-memorising": [
+        (RISKS, "np.maximum(negative_part, 0)", "np.abs(negative_part)"),
+        (RISKS, "-pu * prior)", "-pu * prior / 2)"),
+    ],
+    "negative-learner": [
+        ("learn/successors.py", "non_negative=True", "non_negative=False"),
+        ("learn/solvers/descent.py", "_SMOOTHING = 1e-3", "_SMOOTHING = 1e-2"),
+    ],
+    "negative-bias": [
+        (RISKS, "np.maximum(negative_part, 0)", "negative_part"),
+        (RISKS, "np.maximum(negative_part, 0)", "np.maximum(negative_part, 0.01)"),
+    ],
+    "negative-consistency": [
+        (RISKS, "np.maximum(negative_part, 0)", "np.maximum(negative_part, 0.15)"),
+        (RISKS, "np.maximum(positive_part, 0) +", "2 * positive_part +"),
+    ],
+    "negative-prior": [
+        (RISKS, "np.maximum(negative_part, 0)", "negative_part"),
+        (RISKS, "np.maximum(negative_part, 0)", "np.maximum(negative_part, -0.05)"),
+    ],
     "ranking-auc": [("learn/scoring.py", "against_unlabeled - prior / 2", "against_unlabeled")],
     "ranking-alike": [("discover/bags.py", "counts & (home != fold)", "counts")],
     "ranking-likelihood": [("discover/mixture.py", " / priors[..., None] + STRAYS", " + STRAYS")],

@@ -118,7 +118,8 @@ class NonNegativePUClassifier(_PULossModel):
     Parameters
     ----------
     prior : float
-        The share of positives among the unlabeled rows. Required.
+        The share of positives among the unlabeled rows. Required. Too high a value costs more here
+        than without the clip: precision can fall to about the true share divided by this one.
     lam : float
         The strength of the penalty (lam/2)·‖w‖². The intercept is free.
     kernel : {"linear", "gaussian"}
