@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from .stamps import shortened
+
 _EVEN = 0.15  # the share of the checks that is spread evenly, in case the model is wrong
 
 
@@ -32,5 +34,7 @@ def _edges(attention: np.ndarray, n: int) -> np.ndarray:
     """Cut the rows into n blocks of about equal attention, none of them empty."""
     steps = np.arange(n + 1)
     edges = np.r_[attention.cumsum().searchsorted(steps[:-1] / n), len(attention)]
-    spare = np.maximum.accumulate(edges - steps).clip(max=len(attention) - n)
-    return spare + steps
+    edges = steps + np.maximum.accumulate(edges - steps).clip(max=len(attention) - n)
+    for j in range(n - 1, 0, -1):  # so that a spreadsheet keeps every chance but at worst the first
+        edges[j] = edges[j + 1] - shortened(edges[j + 1] - edges[j])
+    return edges

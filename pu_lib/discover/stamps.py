@@ -3,11 +3,18 @@
 A row drawn from a block of w rows has the chance 1/w. That is written to six decimals, followed by
 two digits for the round and a check digit: 0.040000019 is 1/25, in round 1. So the sheet needs no
 other column, and can be sorted freely. Nine decimals are what a spreadsheet keeps when it saves CSV.
+Above 1,000 rows they do not tell every w apart, and the other sizes need more.
 """
 
 import numpy as np
 
 MOST_ROUNDS = 99
+_MILLION = 10**6
+
+
+def shortened(block: int) -> int:
+    """The longest block, up to this one, whose chance needs only nine decimals."""
+    return _MILLION // (_MILLION // (block + 1) + 1)
 
 
 def stamp(blocks: np.ndarray, rounds: np.ndarray | int) -> np.ndarray:
@@ -21,7 +28,9 @@ def stamp(blocks: np.ndarray, rounds: np.ndarray | int) -> np.ndarray:
 def unstamp(chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each chance's block size and round. The round is 0 if :func:`stamp` did not write it."""
     with np.errstate(all="ignore"):
-        blocks = np.round(1 / chances)
+        billionths = np.round(1e9 * chances)
+        short = np.isclose(1e9 * chances, billionths, rtol=1e-13, atol=0)
+        blocks = np.where(short, _MILLION // (billionths // 1000), np.round(1 / chances))
         rounds = np.round(1000 * _scale(blocks) * chances) % 1000 // 10
         intact = np.isclose(chances, stamp(blocks, rounds), rtol=1e-13, atol=0) & (blocks >= 1)
     return blocks, np.where(intact, rounds, 0).astype(int)
@@ -33,5 +42,6 @@ def edited(chances: np.ndarray) -> np.ndarray:
 
 
 def _scale(blocks: np.ndarray) -> np.ndarray:
-    """A million, or the larger power of ten that it takes to tell 1/w from 1/(w + 1)."""
-    return 10 ** np.maximum(np.ceil(np.log10(4 * blocks**2.0)), 6)
+    """A million if that gives the size back, or else a power of ten that tells 1/w from 1/(w + 1)."""
+    short = _MILLION // np.maximum(_MILLION // blocks, 1) == blocks
+    return np.where(short, _MILLION, 10 ** np.ceil(np.log10(4 * blocks**2.0)))

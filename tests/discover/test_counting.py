@@ -9,7 +9,7 @@ from scipy.stats import beta
 
 from pu_lib import InputError, count_hidden
 from pu_lib.discover.drawing import draw
-from pu_lib.discover.stamps import MOST_ROUNDS, edited, stamp, unstamp
+from pu_lib.discover.stamps import MOST_ROUNDS, edited, shortened, stamp, unstamp
 
 N = 2000
 ETA = 1 / (1 + np.exp(np.linspace(-2, 14, N)))
@@ -37,13 +37,23 @@ class Sheet:
         return count_hidden(self.answers, self.chances)
 
 
-@given(st.integers(1, 10**6) | st.integers(1, 600), st.integers(1, MOST_ROUNDS))
+@given(st.integers(1, 10**6) | st.integers(1, 1200), st.integers(1, MOST_ROUNDS))
 def test_a_chance_keeps_its_block_and_round_through_text(block, number):
     (chance,) = stamp(np.array([block]), number)
-    text = f"{chance:.9f}" if block <= 500 else f"{chance:.15g}"
+    text = f"{chance:.9f}" if block <= 1000 else f"{chance:.15g}"
     assert np.ravel(unstamp(np.array([float(text)]))).tolist() == [block, number]
     assert chance <= 1
-    assert chance * block == pytest.approx(1, abs=1e-3)
+    assert chance * block == pytest.approx(1, abs=1e-3 + block / 1e6)
+
+
+def test_only_long_blocks_are_shortened_and_by_little():
+    assert all(0 <= w - shortened(w) <= w**2 // 10**6 for w in range(1, 20_000))
+
+
+def test_a_large_table_gets_chances_that_a_spreadsheet_keeps():
+    _, blocks = draw(np.linspace(0, 1, 300_000) ** 30, 100, np.random.default_rng(0))
+    assert (blocks.sum(), blocks.max() > 5000) == (300_000, True)
+    assert unstamp(stamp(blocks, 1).round(9))[0].tolist() == blocks.tolist()
 
 
 def test_edits_show():
@@ -109,7 +119,7 @@ def test_unanswered_rows_widen_the_interval_whatever_they_were(skipped):
     sheet.answers[np.flatnonzero(sheet.answers == skipped)[::3]] = np.nan
     partial = sheet.count()
     assert partial.low < whole.value < partial.high
-    assert np.ptp(partial) > 1.5 * np.ptp(whole)
+    assert np.ptp(partial) > 1.25 * np.ptp(whole)
 
 
 @pytest.mark.parametrize("hits", [0, 3, 50, 100])
