@@ -7,6 +7,8 @@ from scipy.special import ndtri
 from .intervals import LEVEL, Estimate, exact_share
 
 _NOISE = ndtri(0.975)  # standard errors that a difference must exceed to be believed
+_HIGH_CEILING = 0.4  # from about here, the list with the best F1 is most of the table
+_STRAYS = 0.02  # of the known positives, in the lowest tenth: good features leave fewer there
 _ALIKE = 0.15  # how far from ½ the mean percentile may be, among positives that are called typical
 
 
@@ -16,16 +18,16 @@ def share_of_groups(hits: np.ndarray, groups: np.ndarray) -> Estimate:
     return exact_share(means.sum(), len(means))
 
 
-def tells_little(known: np.ndarray, unlabeled: np.ndarray) -> bool:
+def tells_little(known: np.ndarray, unlabeled: np.ndarray, ceiling: float) -> bool:
     """Whether the scores of the known positives are much like those of the unlabeled rows.
 
-    A low AUC does not settle it, since good features also have one when most rows are positive. But
-    they then leave few known positives at the bottom. The limits are those of normal classes half a
-    standard deviation apart: an AUC of 0.64, and 9% of the positives in the lowest fifth.
+    A high ceiling on the prior does not settle it, since good features also give one when most rows
+    are positive. But they then leave hardly any known positives at the bottom of the ranking.
     """
     places = _percentiles(known, unlabeled)
-    auc, error = places.mean(), np.sqrt((1 / len(known) + 1 / len(unlabeled)) / 12)
-    return bool(auc < 0.5 + _NOISE * error or (auc < 0.64 and np.mean(places < 0.2) > 0.09))
+    error = np.sqrt((1 / len(known) + 1 / len(unlabeled)) / 12)
+    rules_out_nothing = ceiling > _HIGH_CEILING and np.mean(places < 0.1) > _STRAYS
+    return bool(places.mean() < 0.5 + _NOISE * error or rules_out_nothing)
 
 
 def are_alike(known: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> bool | None:

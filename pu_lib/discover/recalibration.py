@@ -1,5 +1,7 @@
 """From a model's probabilities to ones that agree with what else is known."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.optimize import brentq, minimize
 from scipy.special import expit, log_expit, logit
@@ -9,6 +11,7 @@ from ..learn.isotron import Link
 # How far a model's log-odds tend to be off: a shift of 2 is a factor of 7 in the odds, as under
 # obvious labels, and the log of the slope varies by ½. The results hardly depend on either.
 _SPREADS = np.array([2, 0.5])
+_LIMITS = 1e-100, 1 - 1e-16  # so that even a sure row can be moved
 
 
 def fitted_to(eta: np.ndarray, checked: np.ndarray, answers: np.ndarray) -> np.ndarray:
@@ -25,14 +28,28 @@ def fitted_to(eta: np.ndarray, checked: np.ndarray, answers: np.ndarray) -> np.n
     return expit(moved(odds, minimize(loss, [0, 0]).x))
 
 
-def with_total(eta: np.ndarray, total: float, counted: np.ndarray | bool = True) -> np.ndarray:
-    """Scale all the odds alike, until the counted rows' probabilities add up to ``total``."""
-    odds = _log_odds(eta)
-    own = odds[np.broadcast_to(counted, odds.shape)]
+def shifted(eta: np.ndarray, amount: float) -> np.ndarray:
+    """All the odds scaled alike, as another prior would have them."""
+    return expit(_log_odds(eta) + amount)
+
+
+def raised(eta: np.ndarray, amount: float) -> np.ndarray:
+    """A power. It moves the small probabilities most, of which the checks say least."""
+    return eta.clip(*_LIMITS) ** np.exp(-amount)
+
+
+def with_total(
+    eta: np.ndarray,
+    total: float,
+    counted: np.ndarray | bool = True,
+    move: Callable[[np.ndarray, float], np.ndarray] = shifted,
+) -> np.ndarray:
+    """Move all the probabilities, until those of the counted rows add up to ``total``."""
+    own = eta[np.broadcast_to(counted, eta.shape)]
     if not len(own):
         return eta
-    total = np.clip(total, 1e-9 * len(own), (1 - 1e-9) * len(own))
-    return expit(odds + brentq(lambda shift: expit(own + shift).sum() - total, -800, 800))
+    mean = np.clip(total / len(own), 1e-9, 1 - 1e-9)
+    return move(eta, brentq(lambda amount: move(own, amount).mean() - mean, -300, 300))
 
 
 def in_order_of(scores: np.ndarray, eta: np.ndarray) -> np.ndarray:
@@ -54,4 +71,4 @@ def link_through(scores: np.ndarray, eta: np.ndarray) -> Link:
 
 
 def _log_odds(eta: np.ndarray) -> np.ndarray:
-    return logit(eta.clip(1e-300, 1 - 1e-16))
+    return logit(eta.clip(*_LIMITS))

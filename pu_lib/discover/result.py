@@ -228,7 +228,9 @@ class Shortlist:
         value, low, high = self.hidden
         wanted = check_fraction("margin", margin) * max(value, 1)
         if self.checked:
-            needed = self.checked * (((high - low) / 2 / wanted) ** 2 - 1)
+            # As in a plain sample, the variance of n checks among N rows goes as N/n − 1.
+            left, excess = self.unlabeled.sum(), ((high - low) / 2 / wanted) ** 2
+            needed = left * self.checked * (excess - 1) / max(left + self.checked * excess, 1)
         elif self.unlabeled.any():
             variance = drawing.variance_of_one_check(self.probability[self.unlabeled])
             needed = max(variance * (ndtri(LEVEL) / wanted) ** 2, _FEWEST_CHECKS)

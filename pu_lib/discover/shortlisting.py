@@ -101,6 +101,7 @@ def shortlist(
     goal = Goal(metric, method, top, gain, cost)
     labels, known = read_pu_labels(y, as_table(X), pos_label)
     unlabeled = Sides.of(known, known_negative).unlabeled
+    negative = ~known & ~unlabeled
     checks = Checks.for_table(answers, chances, known, unlabeled)
     own = checks.among(unlabeled)
     still_open, found = unlabeled & ~checks.answered, checks.answers == 1
@@ -109,12 +110,12 @@ def shortlist(
         model = PUClassifier(
             prior, pos_label=pos_label, random_state=random_state, estimator=estimator
         )
-        model.fit(X, y, ~known & ~unlabeled | taught & (checks.answers == 0), groups)
+        model.fit(X, y, negative | (taught & (checks.answers == 0)), groups, taught & found)
         return model, model.training_proba_[:, labels.positive_index]
 
     taught = bool(checks.answered.any() and still_open.sum() >= 2)
     model, scores = fit(taught)
-    eta = scores[unlabeled]
+    eta, estimate = scores[unlabeled], model.prior_estimate_
     basis: Basis
     if own.checked.any():
         basis, (hidden, eta) = "checked", _by_checks(own, eta)
@@ -122,14 +123,14 @@ def shortlist(
         # Following a list up empties the top of U, as if nothing had been there. So the
         # probabilities come from the table as it was, and the answers improve only their order.
         first, at_first = fit(taught=False) if taught else (model, scores)
-        eta = recalibration.in_order_of(eta, at_first[unlabeled])
+        eta, estimate = recalibration.in_order_of(eta, at_first[unlabeled]), first.prior_estimate_
         if prior is None:
-            basis, hidden = "ceiling", _ceiling(own, eta, first.prior_estimate_)
+            basis, hidden = "ceiling", _ceiling(own, eta, estimate)
         else:
             basis, (hidden, eta) = "given", _by_prior(own, eta, prior)
 
     link = recalibration.link_through(scores[unlabeled], eta)
-    weak = tells_little(scores[known], scores[unlabeled])
+    weak = tells_little(scores[known], scores[unlabeled], estimate.value)
     probability, selected = np.where(still_open, link(scores), known | found), known | found
     decision = decide(goal, probability[still_open], basis, weak)
     selected[still_open] = decision.selected
@@ -152,11 +153,14 @@ def shortlist(
 
 
 def _by_checks(checks: Checks, eta: np.ndarray) -> tuple[Estimate, np.ndarray]:
-    """The count, and probabilities that fit the answers and stay within its interval."""
+    """The count, and probabilities that fit the answers and add up to it."""
     hidden, still_open = count(checks), ~checks.answered
     eta = recalibration.fitted_to(eta, checks.checked, checks.answers)
-    total = np.clip(checks.found + eta[still_open].sum(), hidden.low, hidden.high)
-    return hidden, recalibration.with_total(eta, total - checks.found, still_open)
+    # A count that is far off the curve rests on too few positives to empty or swell the list.
+    fitted = eta[still_open].sum()
+    left = np.clip(hidden.value - checks.found, fitted / 2, fitted * 2)
+    left = np.clip(left, hidden.low - checks.found, hidden.high - checks.found)
+    return hidden, recalibration.with_total(eta, left, still_open, recalibration.raised)
 
 
 def _by_prior(checks: Checks, eta: np.ndarray, prior: float) -> tuple[Estimate, np.ndarray]:

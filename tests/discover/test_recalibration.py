@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from pu_lib.discover.recalibration import fitted_to, link_through, with_total
+from pu_lib.discover.recalibration import fitted_to, link_through, raised, shifted, with_total
 
 ETA = st.lists(st.floats(0, 1), min_size=1, max_size=20).map(np.sort)
 
 
-@given(ETA, st.floats(0, 1))
-def test_any_probabilities_can_meet_any_total_in_their_order(eta, share):
-    scaled = with_total(eta, share * len(eta))
+@given(ETA, st.floats(0, 1), st.sampled_from([shifted, raised]))
+def test_any_probabilities_can_meet_any_total_in_their_order(eta, share, move):
+    scaled = with_total(eta, share * len(eta), move=move)
     assert scaled.mean() == pytest.approx(share, abs=1e-6)
     assert (np.diff(scaled) >= 0).all()
 
