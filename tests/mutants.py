@@ -21,6 +21,8 @@ CCCP, FAST = "learn/solvers/cccp.py", "learn/solvers/fast.py"
 ANALYSIS, GAUSSIANS = "experiments/analysis.py", "experiments/gaussians.py"
 TRIALS, DATASETS = "experiments/trials.py", "experiments/datasets.py"
 PRIOR, RISK_MODEL = "theory/prior.py", "learn/risk_model.py"
+COUNTING, DRAWING = "discover/counting.py", "discover/drawing.py"
+INTERVALS = "discover/intervals.py"
 
 # For each claim: the file, the text, and what it becomes.
 MUTANTS = {
@@ -159,6 +161,13 @@ MUTANTS = {
         (RISKS, "return weights / weights.max()", "return np.sqrt(weights)"),
         (RISK_MODEL, "self.mix_, unequal)", "self.mix_)"),
     ],
+    "shortlist-recall": [(INTERVALS, "betaincinv(hits + 1, n", "betaincinv(hits + 0.5, n")],
+    "shortlist-unbiased": [
+        (COUNTING, "* (blocks - 1)", "* blocks"),
+        (DRAWING, "rng.integers(edges[:-1], edges[1:])", "edges[:-1]"),
+    ],
+    "shortlist-chances": [(COUNTING, "* (blocks - 1)", "* blocks")],
+    "shortlist-rounds": [(COUNTING, "shares[::-1].cumsum()[::-1]", "shares")],
 }
 
 
