@@ -58,19 +58,25 @@ def _list(result: Shortlist, truth: np.ndarray) -> Row:
     ranked = truth[result.unlabeled][np.argsort(result.rank[result.unlabeled])]
     hits = np.r_[0, ranked.cumsum()]
     f1 = 2 * hits / np.maximum(np.arange(len(hits)) + hits[-1], 1)
-    hidden = truth[~result.known].sum()
+    hidden, recall = truth[~result.known].sum(), result.recall
     return {
         "basis": result.basis,
-        "f1": f1[result.k],
         "regret": f1.max() - f1[result.k],
         "promise": abs(result.expected("precision") - hits[result.k] / max(result.k, 1)),
-        "recall holds": result.recall.low
-        <= hits[result.k] / max(hits[-1], 1)
-        <= result.recall.high,
+        "recall holds": recall.low <= hits[result.k] / max(hits[-1], 1) <= recall.high,
         "count holds": hidden <= result.hidden.high,
         "factor": result.hidden.value / hidden,
         "typical": result.typical,
+        "weak": result.weak,
     }
+
+
+def _one_draw(name: str, labelling: str, draw: int) -> tuple[list[Row], list[Row]]:
+    (table, truth), y = tables.load(name), tables.labelled(name, labelling, draw)
+    before = shortlist(table, y)
+    chances = before.draw_checks(CHECKS, draw)
+    after = shortlist(table, y, answers=np.where(chances > 0, truth, np.nan), chances=chances)
+    return list(_counts(before, truth, draw)), [_list(before, truth), _list(after, truth)]
 
 
 @cache
@@ -78,15 +84,11 @@ def _results() -> tuple[pd.DataFrame, pd.DataFrame]:
     counts, lists = [], []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for name, labelling, draw in product(UNTUNED | DEVELOPMENT, LABELLINGS, range(DRAWS)):
-            (table, truth), y = tables.load(name), tables.labelled(name, labelling, draw)
-            before = shortlist(table, y)
-            chances = before.draw_checks(CHECKS, draw)
-            after = shortlist(
-                table, y, answers=np.where(chances > 0, truth, np.nan), chances=chances
-            )
-            case = {"Tables": "untuned" if name in UNTUNED else "development", "Labels": labelling}
-            counts += [case | {"Table": name} | row for row in _counts(before, truth, draw)]
-            lists += [case | _list(result, truth) for result in (before, after)]
+            kind = "untuned" if name in UNTUNED else "development"
+            case = {"Tables": kind, "Labels": labelling, "Table": name}
+            its_counts, its_lists = _one_draw(name, labelling, draw)
+            counts += [case | row for row in its_counts]
+            lists += [case | row for row in its_lists]
     return pd.DataFrame(counts), pd.DataFrame(lists)
 
 
