@@ -1,10 +1,13 @@
 """Which rows to check: one at random from each block of the ranking."""
 
 import numpy as np
+from scipy.special import ndtri
 
+from .intervals import LEVEL
 from .stamps import shortened
 
 _EVEN = 0.15  # the share of the checks that is spread evenly, in case the model is wrong
+_ROOM = 0.7  # of the longest block: about half the interval's width, where the ranking is perfect
 
 
 def draw(eta: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -14,9 +17,15 @@ def draw(eta: np.ndarray, n: int, rng: np.random.Generator) -> tuple[np.ndarray,
     return order[rng.integers(edges[:-1], edges[1:])], np.diff(edges)
 
 
-def variance_of_one_check(eta: np.ndarray) -> float:
-    """The count's variance is about this over the number of checks, if ``eta`` is right."""
-    return float(np.sum(eta * (1 - eta) / _attention(eta)))
+def checks_for(eta: np.ndarray, reach: float) -> float:
+    """About how many checks give an interval of the count ± ``reach``, if ``eta`` is right.
+
+    With n checks, its reach squared is noise/n + (room/n)². The room is for positives that the long
+    blocks may hide, and is most of the interval when the ranking is good.
+    """
+    weights = 1 / _attention(eta)
+    noise, room = ndtri(LEVEL) ** 2 * weights @ (eta * (1 - eta)), _ROOM * weights.max()
+    return float((noise + np.hypot(noise, 2 * room * reach)) / (2 * reach**2))
 
 
 def _attention(eta: np.ndarray) -> np.ndarray:

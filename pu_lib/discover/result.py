@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..decide.goal import Goal, ranks
 from ..decide.metrics import MetricLike
@@ -16,13 +15,13 @@ from ..learn.pu_model import with_labelled
 from ..theory.checks import as_generator, check_choice, check_count, check_fraction
 from . import drawing, evidence
 from .checks import Checks
-from .intervals import LEVEL, Estimate
+from .intervals import Estimate
 from .pu_classifier import PUClassifier
 from .recalibration import with_total
 from .stamps import MOST_ROUNDS, stamp
 
 Basis = Literal["ceiling", "given", "checked"]
-_FEWEST_CHECKS = 100  # with fewer, even a perfect ranking leaves too much room for what it misses
+_FEWEST_CHECKS = 100  # a ceiling can be far too high, and then asks for too few
 
 
 @dataclass(frozen=True)
@@ -222,8 +221,8 @@ class Shortlist:
         Returns
         -------
         int
-            0 if it is that narrow already. Under a ceiling it is the least to expect, since fewer
-            positives take more checks.
+            0 if it is that narrow already. Before any checks it takes the probabilities to be right,
+            and fewer positives than they say will take more checks.
         """
         value, low, high = self.hidden
         wanted = check_fraction("margin", margin) * max(value, 1)
@@ -232,8 +231,8 @@ class Shortlist:
             left, excess = self.unlabeled.sum(), ((high - low) / 2 / wanted) ** 2
             needed = left * self.checked * (excess - 1) / max(left + self.checked * excess, 1)
         elif self.unlabeled.any():
-            variance = drawing.variance_of_one_check(self.probability[self.unlabeled])
-            needed = max(variance * (ndtri(LEVEL) / wanted) ** 2, _FEWEST_CHECKS)
+            needed = drawing.checks_for(self.probability[self.unlabeled], wanted)
+            needed = max(needed, _FEWEST_CHECKS)
         else:
             needed = 0
         return int(np.clip(10 * math.ceil(needed / 10), 0, self.unlabeled.sum()))

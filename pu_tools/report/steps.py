@@ -10,6 +10,7 @@ from .run import Run
 from .wording import command, counted, number, percent
 
 MARGIN = 0.25  # of the count: close enough to plan by, and usually a day's checking
+_FIRST_ROUND = 200  # checks: enough for a rough count
 _SHEETS = (".csv", ".tsv", ".xlsx")  # that a spreadsheet opens
 
 
@@ -36,7 +37,8 @@ def next_step(run: Run) -> Step:
     within = f"to within {percent(MARGIN)}"
     if result.basis == "checked":
         text = f"About {counted(needed, 'more check')} would narrow the count {within}:"
-    elif run.blind:
+    elif run.blind or (run.at_best and result.hidden.value < 1):  # no count to plan by
+        needed = min(needed, _FIRST_ROUND)
         text = (
             f"Only checking random rows can tell how many are hidden. Start with {number(needed)}:"
         )

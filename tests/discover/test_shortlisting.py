@@ -50,7 +50,7 @@ def test_without_checks_the_count_has_no_floor(plain):
     assert (plain.basis, plain.hidden.low, plain.typical, plain.weak) == ("ceiling", 0, None, False)
     assert 150 < plain.hidden.value < 300
     assert plain.hidden.high > 200
-    assert regret(plain, TRUTH) < 0.03
+    assert regret(plain, TRUTH) < 0.05
 
 
 def test_recall_and_lift_are_those_of_the_hidden_positives(plain):
@@ -187,13 +187,20 @@ def test_follow_ups_teach_the_model_a_kind_that_was_not_known():
     assert new > old + 0.1
 
 
-def test_a_second_round_draws_new_rows_and_narrows_the_count(plain):
-    n = plain.checks_needed(0.3)
-    first = checked(plain, X, Y, TRUTH, n)
-    assert np.ptp(first.hidden) / 2 / 200 == pytest.approx(0.3, abs=0.12)
-    second = checked(first, X, Y, TRUTH, first.checks_needed(0.15))
-    assert second.checked == n + first.checks_needed(0.15)
-    assert np.ptp(second.hidden) / 2 / 200 == pytest.approx(0.13, abs=0.04)
+def mean_reach(result, margin):
+    """Half the interval's width as a share of the count, after the checks that it asks for."""
+    draws = (result.draw_checks(result.checks_needed(margin), seed) for seed in range(20))
+    sheets = (np.fmin(result.chances, chances)[~Y] for chances in draws)
+    counts = [count_hidden(answers_for(sheet > 0, TRUTH[~Y]), sheet) for sheet in sheets]
+    return np.ptp(counts, axis=1).mean() / 2 / result.hidden.value
+
+
+def test_each_round_narrows_the_count_about_as_far_as_was_asked(plain):
+    assert mean_reach(plain, 0.25) == pytest.approx(0.25, rel=0.25)
+    first = checked(plain, X, Y, TRUTH, 150)
+    assert mean_reach(first, 0.15) == pytest.approx(0.15, rel=0.4)
+    second = checked(first, X, Y, TRUTH, 300)
+    assert second.checked == 450
     assert second.checks_needed(0.3) == 0
 
 

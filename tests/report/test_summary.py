@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pu_lib import count_hidden
 from pu_tools.report.phrases import phrases
 from pu_tools.report.wording import excerpt, percent
 
@@ -63,12 +64,17 @@ def test_the_next_steps_run_as_they_are_printed(analyst):
 def test_with_checks_the_count_and_the_promise_hold(analyst):
     run = analyst.predict(table=analyst.checked())
     count, low, high = run.figures("about # positives (90% interval # to #), by 200 random checks")
-    assert low <= hidden(run.file) <= high
+    sheet = run.file[run.file["fraud"].isna()]
+    expected = count_hidden(sheet["answer"], sheet["chance"])
+    assert [count, low, high] == pytest.approx(expected, abs=0.5)
+    assert abs(count - hidden(run.file)) < high - low  # a 90% interval itself misses one run in ten
     found = (run.file["answer"] == 1).sum()
     assert run.figures("Found so far: #. Still to find: about #") == [found, count - found]
     real, k, precision = run.figures("About # of the # listed rows will be real (precision #%)")
     assert (real, k) == (round(run.listed["probability"].sum()), len(run.listed))
-    assert precision == pytest.approx(100 * run.listed["truth"].mean(), abs=10)
+    # Two in three unlabeled suspects are frauds. So short a list's own share is mostly luck.
+    suspect = (run.listed["amount"] > 880) | run.listed["<b>shop</b>"].str.contains("script")
+    assert precision == pytest.approx(100 * 2 / 3 * suspect.mean(), abs=10)
     assert run.figures("catches about #%")[0] == pytest.approx(100 * real / (count - found), abs=2)
     assert not [word for word in ("Warning", "at best", "ceiling") if word in run.summary]
 
@@ -104,6 +110,14 @@ def test_an_empty_list_is_no_success(analyst):
     assert run.summary.startswith("Warning: The list is empty")
     assert not [word for word in ("precision", "profit", "catches") if word in run.summary]
     assert run.text("h1") == "No row made the list"
+
+
+def test_labels_that_follow_a_rule_lead_to_a_first_round_of_usual_size(analyst):
+    by_rule = analyst.table.assign(fraud=np.where(analyst.table["amount"] > 900, "yes", ""))
+    by_rule.loc[by_rule["fraud"] == "yes", "amount"] += 1000
+    run = analyst.predict("--keep", "amount", table=analyst.save(by_rule, "by rule"))
+    assert run.summary.startswith("Warning: The list is empty")
+    assert run.figures("can tell how many are hidden. Start with #:") == [200]
 
 
 def test_a_profit_is_that_of_the_listed_rows(analyst):
