@@ -67,7 +67,6 @@ def _list(result: Shortlist, truth: np.ndarray) -> Row:
         "count holds": hidden <= result.hidden.high,
         "factor": result.hidden.value / hidden,
         "typical": result.typical,
-        "weak": result.weak,
     }
 
 
