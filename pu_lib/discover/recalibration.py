@@ -28,6 +28,17 @@ def fitted_to(eta: np.ndarray, checked: np.ndarray, answers: np.ndarray) -> np.n
     return expit(moved(odds, minimize(loss, [0, 0]).x))
 
 
+def fitted_warily(eta: np.ndarray, drawn: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Fit the drawn rows' answers, and those of rows followed up by choice if they disappoint.
+
+    A choice may rest on a tip, or only its finds be recorded. That flatters a score, and seldom
+    does the reverse.
+    """
+    answered = ~np.isnan(answers)
+    fits = (fitted_to(eta, rows, answers) for rows in (answered & drawn, answered))
+    return min(fits, key=lambda fit: fit[answered & ~drawn].sum())
+
+
 def shifted(eta: np.ndarray, amount: float) -> np.ndarray:
     """All the odds scaled alike, as another prior would have them."""
     return expit(_log_odds(eta) + amount)

@@ -155,7 +155,7 @@ def shortlist(
 def _by_checks(checks: Checks, eta: np.ndarray) -> tuple[Estimate, np.ndarray]:
     """The count, and probabilities that fit the answers and add up to it."""
     hidden, still_open = count(checks), ~checks.answered
-    eta = recalibration.fitted_to(eta, checks.checked, checks.answers)
+    eta = recalibration.fitted_warily(eta, checks.drawn, checks.answers)
     # A count that is far off the curve rests on too few positives to empty or swell the list.
     fitted = eta[still_open].sum()
     left = np.clip(hidden.value - checks.found, fitted / 2, fitted * 2)

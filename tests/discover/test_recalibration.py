@@ -4,7 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from pu_lib.discover.recalibration import fitted_to, link_through, raised, shifted, with_total
+from pu_lib.discover.recalibration import (
+    fitted_to,
+    fitted_warily,
+    link_through,
+    raised,
+    shifted,
+    with_total,
+)
 
 ETA = st.lists(st.floats(0, 1), min_size=1, max_size=20).map(np.sort)
 
@@ -38,3 +45,12 @@ def test_many_checks_recover_the_true_curve_and_few_only_nudge_it():
     )
     one_miss = fitted_to(np.array([0.5, 0.9]), np.array([True, False]), np.zeros(2))
     assert 0.2 < one_miss[0] < 0.5 < one_miss[1]
+
+
+def test_follow_ups_by_choice_can_lower_the_probabilities_but_not_raise_them():
+    eta, drawn = np.full(1000, 0.5), np.arange(1000) < 100
+    answers = np.where(drawn, np.arange(1000) % 2, np.nan)
+    answers[100:200] = 1
+    assert fitted_warily(eta, drawn, answers) == pytest.approx(0.5, abs=0.01)
+    answers[100:200] = 0
+    assert fitted_warily(eta, drawn, answers) == pytest.approx(0.25, abs=0.01)
