@@ -11,6 +11,7 @@ parts:
       - file: chapters/bounds
       - file: chapters/comparison
       - file: chapters/reproduction
+      - file: chapters/variances
       - file: chapters/negative
   - caption: II. Metrics and decisions
     numbered: 1

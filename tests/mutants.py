@@ -23,6 +23,7 @@ TRIALS, DATASETS = "experiments/trials.py", "experiments/datasets.py"
 PRIOR, RISK_MODEL = "theory/prior.py", "learn/risk_model.py"
 COUNTING, DRAWING = "discover/counting.py", "discover/drawing.py"
 INTERVALS = "discover/intervals.py"
+VARIANCES, LEADING_TERM = "theory/variances.py", "experiments/leading_term.py"
 
 # For each claim: the file, the text, and what it becomes.
 MUTANTS = {
@@ -142,6 +143,19 @@ MUTANTS = {
     "ranking-auc": [("learn/scoring.py", "against_unlabeled - prior / 2", "against_unlabeled")],
     "ranking-alike": [("discover/bags.py", "counts & (home != fold)", "counts")],
     "ranking-likelihood": [("discover/mixture.py", " / priors[..., None] + STRAYS", " + STRAYS")],
+    "variances-parabola": [
+        (VARIANCES, "a * (1 + mix) ** 2", "a * (1 + mix)"),
+        (VARIANCES, "(b - a) / (a + b + c)", "(b - a) / (a + b)"),
+    ],
+    "variances-leading-term": [
+        (LEADING_TERM, "@ inverse)) / 2", "@ inverse))"),
+        (LEADING_TERM, "square[1, 1] = chances @ slopes**2", "square[1, 1] = 0"),
+    ],
+    "variances-boundary": [(LEADING_TERM, "prior * square_p + (1 - prior) * square_n", "square_p")],
+    "variances-band": [(VARIANCES, "4 * min(a, b)", "2 * min(a, b)")],
+    "variances-budget": [(VARIANCES, "c * mix**2", "c * mix**4")],
+    "variances-rule": [(VARIANCES, "if c < room", "if c / 2 < room")],
+    "variances-mix": [(RISK_MODEL, "*sizes).mix", "*sizes).mix / 2")],
     "prior-ceiling": [(PRIOR, "share_u[best] / share_p[best]", "share_u[best]")],
     "prior-sample-ceiling": [
         (PRIOR, "(share_u[clear] + noise_u)", "(share_u[clear] - noise_u)"),

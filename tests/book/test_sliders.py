@@ -70,6 +70,20 @@ def test_the_two_alphas(visit):
             assert visible.any()
 
 
+def test_the_parabola_of_variances(visit):
+    for (prior, n_p, n_n, n_u), ((mix, curve), (best, stem)) in positions(visit, "variances"):
+        a, b, c = prior**2 / n_p, (1 - prior) ** 2 / n_n, 1 / n_u
+        # The curve can be steep, so allow for a tenth of a pixel sideways.
+        near = mix + np.array([[-0.001], [0], [0.001]])
+        expected = (a * (1 + near) ** 2 + b * (1 - near) ** 2 + c * near**2) / (a + b)
+        visible = expected[1] < 1.95  # the first drawing stops at the axes' edge
+        within = (expected.min(axis=0) - 0.005 < curve) & (curve < expected.max(axis=0) + 0.005)
+        assert within[visible].all()
+        assert visible.any()
+        assert best == pytest.approx((b - a) / (a + b + c), abs=0.002)
+        assert stem == pytest.approx([0, 1 - (b - a) ** 2 / (a + b + c) / (a + b)], abs=0.003)
+
+
 def expected_f(eta, k, beta):
     if k == 0:
         return np.prod(1 - eta)
