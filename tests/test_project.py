@@ -142,8 +142,9 @@ import resource, numpy as np, psutil, pytest
 from pu_lib import RampClassifier, best_decision
 cap = psutil.Process().memory_info().vms + 2**30
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+exact = RampClassifier(prior=0.5, kernel="gaussian", n_centres="all")
 with pytest.raises(ValueError, match="GB of memory"):
-    RampClassifier(prior=0.5, kernel="gaussian").fit(np.zeros((9000, 1)), np.arange(9000) % 2)
+    exact.fit(np.zeros((9000, 1)), np.arange(9000) % 2)
 with pytest.raises(ValueError, match="second-order"):
     best_decision(np.full(10**6, 0.5), "gmean")
 """

@@ -10,11 +10,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..errors import InputError
+from ..progress import Progress
 from ..theory.checks import check_choice, check_count
 from ..theory.risks import SAMPLE_NAMES, SAMPLES, N, P, U
 from .comparison_store import COLUMNS, ComparisonStore
 from .sampling import Draw, Source, as_source, check_design
-from .scheduling import Progress, run_trials
+from .scheduling import run_trials
 from .trials import Learner, LearnerError, Trial, column_of
 
 Design = tuple[float, int, int, int]

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..progress import Progress
 from ..theory.checks import check_choice, check_count
 from .protocol import SAMPLINGS, figure, trial
-from .scheduling import Progress, run_trials
+from .scheduling import run_trials
 from .store import Store
 from .trials import LearnerError
 

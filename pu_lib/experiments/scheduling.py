@@ -1,7 +1,7 @@
 """Running trials on local processes or a Dask cluster, resumably."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from operator import itemgetter
@@ -11,10 +11,9 @@ import pandas as pd
 
 from ..errors import InputError
 from ..files import sole_writer
+from ..progress import Progress
 from .ledger import Ledger
 from .trials import Failure, Trial
-
-Progress = Callable[[int, int], None]
 
 _log = logging.getLogger(__name__)
 

@@ -1,23 +1,53 @@
-"""The Gaussian empirical kernel map, φ(x)ⱼ = exp(−γ‖x − xⱼ‖²), over the training rows xⱼ."""
+"""The Gaussian empirical kernel map, φ(x)ⱼ = exp(−γ‖x − xⱼ‖²), with training rows as centres xⱼ."""
+
+from numbers import Integral
 
 import numpy as np
 
 from ..errors import InputError
 from ..memory import free_memory
 
-MAX_ROWS = 20_000
-_MATRICES = 6  # n × n arrays alive at once in a search: distances, two maps, Gram, factor, a copy
+MAX_CENTRES = 20_000
+_ALL_UP_TO, _FEW_CENTRES = 2000, 200  # what "auto" means
+_MATRICES = 6  # rows × centres arrays alive at once: distances, two maps, Gram, factor, a copy
 
 
-def check_size(n_rows: int) -> None:
-    """Refuse, before allocating anything, a map that cannot fit in memory."""
-    needed = _MATRICES * 8 * n_rows**2
-    if n_rows > MAX_ROWS or (n_rows > 1000 and needed > free_memory()):
+def count_centres(n_centres: int | str, n_rows: int) -> int:
+    """How many centres that setting gives."""
+    if isinstance(n_centres, Integral) and int(n_centres) > 0:
+        return min(int(n_centres), n_rows)
+    if not (isinstance(n_centres, str) and n_centres in ("auto", "all")):
         raise InputError(
-            f"The Gaussian kernel on {n_rows:,} rows needs about {needed / 1e9:,.1f} GB of memory; "
-            f"the limit is the free memory, and {MAX_ROWS:,} rows. "
-            'Use fewer rows, or kernel="linear", perhaps after sklearn\'s Nystroem.'
+            f'n_centres must be "auto", "all" or a whole number from 1, got {n_centres!r}.'
         )
+    return n_rows if n_centres == "all" or n_rows <= _ALL_UP_TO else _FEW_CENTRES
+
+
+def check_size(n_rows: int, n_centres: int, n_maps: int = 1) -> None:
+    """Refuse, before allocating anything, maps that cannot fit in memory at once."""
+    needed = _MATRICES * 8 * n_rows * n_centres * n_maps
+    if n_centres > MAX_CENTRES or (needed > 50e6 and needed > free_memory()):
+        raise InputError(
+            f"The Gaussian kernel with {n_centres:,} centres on {n_rows:,} rows needs about "
+            f"{needed / 1e9:,.1f} GB of memory; the limit is the free memory, and "
+            f"{MAX_CENTRES:,} centres. Lower n_centres{' or n_jobs' if n_maps > 1 else ''}."
+        )
+
+
+def draw_centres(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows are the centres, and the factor for each one's column of the map.
+
+    A centre that stands for k rows has the factor √k, since k equal columns that share a weight
+    pay 1/k of its penalty. So λ means what it does with every row a centre. Each sample's share
+    of the centres goes by the root of its size, so that a few positives still get some.
+    """
+    if count == len(samples):
+        return np.arange(count), np.ones(count)
+    _, sample, sizes = np.unique(samples, return_inverse=True, return_counts=True)
+    odds = sizes[sample] ** -0.5
+    rows = np.random.default_rng(0).choice(len(samples), count, replace=False, p=odds / odds.sum())
+    own = sample[rows]
+    return rows, np.sqrt(sizes[own] / np.bincount(own)[own])
 
 
 def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:

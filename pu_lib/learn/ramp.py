@@ -1,5 +1,6 @@
 """The ramp-loss risk minimisers of Niu et al. (2016), as a scikit-learn classifier."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,22 @@ import numpy as np
 from ..theory.risks import Risk
 from .risk_model import RiskModel
 from .solvers.cccp import Solution, minimise
+from .solvers.step import OnStep
 
 
 class RampModel(RiskModel):
     solver: str
 
-    def _minimise(self, features: np.ndarray, risk: Risk, lam: float) -> Solution:
-        return next(minimise(features, risk.fold(), [lam], self.solver, self.max_iter))
+    def _minimise(self, features: np.ndarray, risk: Risk, lam: float, on_step: OnStep) -> Solution:
+        return next(self._path(features, risk, [lam], on_step))
+
+    def _path(
+        self, features: np.ndarray, risk: Risk, lams: list[float], on_step: OnStep = lambda: None
+    ) -> Iterator[Solution]:
+        is_kernel_map = self.kernel == "gaussian"
+        return minimise(
+            features, risk.fold(), lams, self.solver, self.max_iter, is_kernel_map, on_step
+        )
 
 
 class RampClassifier(RampModel):
@@ -36,7 +46,7 @@ class RampClassifier(RampModel):
     kernel : {"linear", "gaussian"}
         φ(x) = x, or the empirical kernel map φ(x)ⱼ = exp(−gamma·‖x − xⱼ‖²) over the training rows.
     gamma : float, optional
-        By default, 1 over the median squared distance between training rows.
+        By default, 1 over the median squared distance between rows and centres.
     solver : {"fast", "cvxpy"}
         Both take the same steps; "cvxpy" is the slow, readable reference.
     pos_label : optional
@@ -48,10 +58,15 @@ class RampClassifier(RampModel):
         Unequal weights make a sample count as (Σw)²/Σw² rows there.
     max_iter : int
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
+    n_centres : "auto", "all" or int
+        How many training rows are centres xⱼ of the kernel map. "all" is the exact map, whose
+        memory grows with the square of the rows. A number draws that many, with a fixed seed. A
+        centre that stands for k rows pays 1/k of the penalty, so ``lam`` keeps its meaning.
+        "auto" is "all" up to 2,000 rows, and 200 beyond.
 
     Attributes
     ----------
-    coef_ : ndarray of shape (n_features,), or (n_rows,) for the Gaussian kernel
+    coef_ : ndarray of shape (n_features,), or (n_centres,) for the Gaussian kernel
         w, signed like ``decision_function``.
     intercept_ : float
         b, signed likewise.
@@ -67,8 +82,8 @@ class RampClassifier(RampModel):
         The mix that ``fit`` and ``score`` use: 0 for "pn", 1 for "pu" and −1 for "nu".
     gamma_ : float or None
         The kernel's parameter; None for the linear model.
-    centres_ : ndarray of shape (n_rows, n_features)
-        For the Gaussian kernel: the training rows.
+    centres_ : ndarray of shape (n_centres, n_features)
+        For the Gaussian kernel: the rows that are its centres.
     classes_ : ndarray of shape (2,)
         The two answers of ``predict``, sorted.
 
@@ -96,6 +111,7 @@ class RampClassifier(RampModel):
         pos_label: Any = None,
         mix: float | str = "auto",
         max_iter: int = 300,
+        n_centres: int | str = "auto",
     ) -> None:
         self.risk = risk
         self.prior = prior
@@ -106,3 +122,4 @@ class RampClassifier(RampModel):
         self.pos_label = pos_label
         self.mix = mix
         self.max_iter = max_iter
+        self.n_centres = n_centres

@@ -1,13 +1,17 @@
 """Choosing the ramp classifier's width and penalty by cross-validating its own risk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import ceil
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from ..progress import Progress, counter
 from ..theory.checks import check_positive
 from ..theory.losses import ramp, zero_one
 from ..theory.risks import SAMPLE_NAMES
@@ -15,11 +19,30 @@ from . import kernel_map
 from .folds import Fold, Seed, split
 from .labels import one_per_row
 from .ramp import RampModel
-from .solvers.cccp import minimise
 
 LAMS = (1e-1, 1e-2, 1e-3, 1e-4, 1e-5)
 GAMMA_FACTORS = (1 / 16, 1 / 4, 1, 4, 16)  # times 1 over the median squared distance
 _TIE = 1e-6
+_EXHAUSTIVE_UP_TO = 500  # rows
+_FEWEST_FINALISTS = 8
+
+
+class _Table(NamedTuple):
+    """What the features of every fold are made from."""
+
+    values: np.ndarray  # the rows or, for the kernel, their squared distances to its centres
+    column_of: np.ndarray | None = None  # for each row: its column if it is a centre, or else −1
+    factors: Any = None  # for each column of the kernel map
+
+    def features(self, rows: np.ndarray, train: np.ndarray, gamma: float) -> np.ndarray:
+        """Those of ``rows``, for a model trained on ``train``."""
+        if self.column_of is None:
+            return self.values[rows]
+        columns = self.column_of[train]
+        columns = columns[columns >= 0]
+        features = kernel_map.gaussian(self.values[rows].take(columns, axis=1), gamma)
+        features *= self.factors[columns]
+        return features
 
 
 class RampClassifierCV(RampModel):
@@ -56,6 +79,14 @@ class RampClassifierCV(RampModel):
         as in :class:`RampClassifier`. It is chosen once, on all the rows, and not searched.
     max_iter : int
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
+    n_centres : "auto", "all" or int
+        How many rows are centres of the kernel map, as in :class:`RampClassifier`. They are drawn
+        once, and each fold uses those among its training rows.
+    exhaustive : bool
+        Try every candidate on every fold. Otherwise, past 500 rows, all are tried on the first
+        fifth of the folds, and only the best third of them, or eight if that is more, on the rest.
+    n_jobs : int, optional
+        The number of threads: by default one, and with −1 one for each core. It changes no result.
 
     Attributes
     ----------
@@ -66,6 +97,7 @@ class RampClassifierCV(RampModel):
         The chosen kernel parameter; None for the linear model.
     cv_results_ : dict of arrays
         "lam", "gamma", and the mean held-out "zero_one" and "ramp" risks, one entry a candidate.
+        The risks are NaN for a candidate that was dropped before the last fold.
 
     Examples
     --------
@@ -94,6 +126,9 @@ class RampClassifierCV(RampModel):
         pos_label: Any = None,
         mix: float | str = "auto",
         max_iter: int = 300,
+        n_centres: int | str = "auto",
+        exhaustive: bool = False,
+        n_jobs: int | None = None,
     ) -> None:
         self.risk = risk
         self.prior = prior
@@ -106,6 +141,9 @@ class RampClassifierCV(RampModel):
         self.pos_label = pos_label
         self.mix = mix
         self.max_iter = max_iter
+        self.n_centres = n_centres
+        self.exhaustive = exhaustive
+        self.n_jobs = n_jobs
 
     def fit(
         self,
@@ -113,6 +151,8 @@ class RampClassifierCV(RampModel):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
     ) -> Self:
         """Search the grid, then refit on all rows.
 
@@ -126,6 +166,8 @@ class RampClassifierCV(RampModel):
             Each row's weight within its sample, in the fits and in the held-out risks.
         groups : array-like of shape (n_rows,), optional
             Passed to the splitter. A number of folds then keeps each group whole.
+        progress : callable, optional
+            Called as ``progress(done, total)`` for each fit. The last is the refit on all rows.
 
         Returns
         -------
@@ -134,23 +176,58 @@ class RampClassifierCV(RampModel):
         rows, samples, weights = self._prepare(X, y, sample_weight)
         self._risk_of(samples, weights)  # refuse a bad prior before the long part
         lams = _grid("lams", self.lams)[::-1]
-        table, gammas = rows, [np.nan]
-        if self.kernel == "gaussian":
-            table = kernel_map.squared_distances(rows, rows)
-            counted = table if weights.all() else table[np.ix_(weights > 0, weights > 0)]
-            default = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(counted))
-            gammas = _grid("gammas", default if self.gammas is None else self.gammas)
-
+        table, gammas = self._table_and_gammas(rows, samples, weights)
         folds = self._folds(rows, samples, weights, groups)
-        errors, ramps = self._held_out_risks(table, samples, weights, folds, lams, gammas)
-        grid = {"lam": np.repeat(lams, len(gammas)), "gamma": np.tile(gammas, len(lams))}
-        self.cv_results_ = grid | {"zero_one": errors, "ramp": ramps}
+        lam, gamma = np.array(list(product(lams, gammas))).T  # the candidates, smoothest first
 
-        tied = errors <= errors.min() + _TIE
+        n_finalists = len(lam)
+        if not self.exhaustive and np.count_nonzero(weights) > _EXHAUSTIVE_UP_TO:
+            n_finalists = min(max(len(lam) // 3, _FEWEST_FINALISTS), len(lam))
+        n_heats = len(folds) if n_finalists == len(lam) else ceil(len(folds) / 5)
+        heats, finals = folds[:n_heats], folds[n_heats:]
+        on_fit = counter(progress, len(heats) * len(lam) + len(finals) * n_finalists + 1)
+
+        totals = self._summed_risks(table, samples, weights, heats, lam, gamma, on_fit)
+        if finals:
+            finalists, dropped = np.split(
+                np.argsort(totals.sum(axis=0), kind="stable"), [n_finalists]
+            )
+            finalists.sort()
+            totals[:, dropped] = np.nan
+            totals[:, finalists] += self._summed_risks(
+                table, samples, weights, finals, lam[finalists], gamma[finalists], on_fit
+            )
+        del table  # the refit needs its memory
+        errors, ramps = totals / len(folds)
+        self.cv_results_ = {"lam": lam, "gamma": gamma, "zero_one": errors, "ramp": ramps}
+
+        tied = errors <= np.nanmin(errors) + _TIE
         still_tied = tied & (ramps <= ramps[tied].min() + _TIE)
         best = np.argmax(still_tied)  # the first is the smoothest
-        self.lam_ = float(grid["lam"][best])
-        return self._fit(rows, samples, weights, self.lam_, float(grid["gamma"][best]))
+        self.lam_ = float(lam[best])
+        self._fit(rows, samples, weights, self.lam_, float(gamma[best]))
+        on_fit()
+        return self
+
+    def _table_and_gammas(
+        self, rows: np.ndarray, samples: np.ndarray, weights: np.ndarray
+    ) -> tuple[_Table, list[float]]:
+        if self.kernel == "linear":
+            return _Table(rows), [np.nan]
+        counted = np.flatnonzero(weights)
+        centres, factors = self._draw_centres(samples[counted], self._threads())
+        column_of = np.full(len(rows), -1)
+        column_of[counted[centres]] = np.arange(len(centres))
+        distances = kernel_map.squared_distances(rows, rows[counted[centres]])
+        gammas: Any = self.gammas
+        if gammas is None:
+            gammas = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(distances[counted]))
+        return _Table(distances, column_of, factors), _grid("gammas", gammas)
+
+    def _threads(self) -> int:
+        if not (self.n_jobs is None or (isinstance(self.n_jobs, Integral) and self.n_jobs)):
+            raise InputError(f"n_jobs must be a whole number other than 0, got {self.n_jobs!r}.")
+        return effective_n_jobs(self.n_jobs)
 
     def _folds(
         self, X: np.ndarray, samples: np.ndarray, weights: np.ndarray, groups: ArrayLike | None
@@ -170,36 +247,39 @@ class RampClassifierCV(RampModel):
         folds = split(self.cv, X, samples, groups, self.random_state)
         return [(train[weights[train] > 0], test[weights[test] > 0]) for train, test in folds]
 
-    def _held_out_risks(
+    def _summed_risks(
         self,
-        table: np.ndarray,
+        table: _Table,
         samples: np.ndarray,
         weights: np.ndarray,
         folds: list[Fold],
-        lams: list[float],
-        gammas: list[float],
+        lam: np.ndarray,
+        gamma: np.ndarray,
+        on_fit: Callable[[], object],
     ) -> np.ndarray:
-        """The mean zero-one and ramp risks of each candidate, with ``gammas`` varying fastest.
+        """The held-out zero-one and ramp risks of each candidate, summed over the folds."""
 
-        ``table`` holds the rows or, for the Gaussian kernel, their squared distances.
-        """
-        is_kernel = self.kernel == "gaussian"
-        totals = np.zeros((2, len(lams), len(gammas)))
-        failures = 0
-        for train, test in folds:
-            training_risk = self._risk_of(samples[train], weights[train]).fold()
-            test_risk = self._risk_of(samples[test], weights[test])
-            columns = table[:, train] if is_kernel else table
-            for j, gamma in enumerate(gammas):
-                features = kernel_map.gaussian(columns, gamma) if is_kernel else columns
-                seen, unseen = features[train], features[test]
-                fits = list(minimise(seen, training_risk, lams, self.solver, self.max_iter))
-                scores = np.array([unseen @ fit.coef + fit.intercept for fit in fits])
-                totals[:, :, j] += [test_risk(scores, zero_one), test_risk(scores, ramp)]
-                failures += sum(not fit.converged for fit in fits)
+        def along_path(fold: Fold, path: np.ndarray) -> tuple[np.ndarray, list[np.ndarray], int]:
+            """The candidates on a path share a kernel, and each fit starts from the last."""
+            train_risk, test_risk = (self._risk_of(samples[rows], weights[rows]) for rows in fold)
+            seen, unseen = (table.features(rows, fold[0], gamma[path[0]]) for rows in fold)
+            fits = list(self._path(seen, train_risk, lam[path].tolist()))
+            scores = np.array([unseen @ fit.coef + fit.intercept for fit in fits])
+            risks = [test_risk(scores, zero_one), test_risk(scores, ramp)]
+            return path, risks, sum(not fit.converged for fit in fits)
+
+        _, kernel = np.unique(gamma, return_inverse=True)
+        paths = [np.flatnonzero(kernel == k) for k in range(kernel.max(), -1, -1)]  # slowest first
+        run = Parallel(self._threads(), backend="threading", return_as="generator")
+        totals, failures = np.zeros((2, len(lam))), 0
+        for path, risks, failed in run(delayed(along_path)(*job) for job in product(folds, paths)):
+            totals[:, path] += risks
+            failures += failed
+            for _ in path:
+                on_fit()
         if failures:
             self._warn_unconverged(f"{failures} of the search's fits")
-        return totals.reshape(2, -1) / len(folds)
+        return totals
 
 
 def _grid(name: str, values: ArrayLike) -> list[float]:

@@ -11,6 +11,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
+from ..progress import Progress, counter
 from ..theory.checks import as_weights, check_choice, check_count, check_positive
 from ..theory.losses import zero_one
 from ..theory.risks import MIXES, N, P, Risk, U, effective_size
@@ -19,6 +20,7 @@ from . import kernel_map
 from .base import BinaryClassifier
 from .labels import Labels, one_per_row
 from .solvers.cccp import Solution
+from .solvers.step import OnStep
 
 
 class RiskModel(BinaryClassifier):
@@ -30,6 +32,7 @@ class RiskModel(BinaryClassifier):
     pos_label: Any
     mix: float | str
     max_iter: int
+    n_centres: int | str
     lam: float
     gamma: float | None
     gamma_: Any  # None for the linear model
@@ -38,7 +41,14 @@ class RiskModel(BinaryClassifier):
     def takes_unlabeled(self) -> bool:
         return self.risk != "pn"
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
         """Minimise the penalised risk estimate.
 
         Parameters
@@ -51,6 +61,9 @@ class RiskModel(BinaryClassifier):
             Each row's weight in the mean over its own sample; the prior alone weighs the samples
             against each other. A weight of 0 leaves the row out. A weight of 2 counts as the row
             standing twice, except that the kernel map has one centre for it.
+        progress : callable, optional
+            Called as ``progress(steps, None)`` after each of the solver's steps, whose total is
+            not known beforehand. ``print`` will do.
 
         Returns
         -------
@@ -58,7 +71,8 @@ class RiskModel(BinaryClassifier):
         """
         rows, samples, weights = self._prepare(X, y, sample_weight)
         gamma = None if self.gamma is None else check_positive("gamma", self.gamma)
-        return self._fit(rows, samples, weights, check_positive("lam", self.lam), gamma)
+        lam = check_positive("lam", self.lam)
+        return self._fit(rows, samples, weights, lam, gamma, counter(progress))
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Compute the scores ⟨w, φ(x)⟩ + b.
@@ -161,8 +175,6 @@ class RiskModel(BinaryClassifier):
         check_count("max_iter", self.max_iter)
         rows = self._numeric_rows(X, reset=True)
         weights = as_weights(sample_weight, len(rows))
-        if self.kernel == "gaussian":
-            kernel_map.check_size(len(rows))
         marks = one_per_row(y, rows)
         self.labels_ = Labels.of(marks, self.risk, self.pos_label)
         self.classes_ = self.labels_.classes
@@ -177,19 +189,24 @@ class RiskModel(BinaryClassifier):
         weights: np.ndarray,
         lam: float,
         gamma: float | None,
+        on_step: OnStep = lambda: None,
     ) -> Self:
         risk = self._risk_of(samples, weights)
         if not (counted := weights > 0).all():
-            X, risk = X[counted], Risk(risk.positive[counted], risk.negative[counted])
-        self.gamma_ = None
+            X, samples = X[counted], samples[counted]
+            risk = Risk(risk.positive[counted], risk.negative[counted])
+        self.gamma_, factors = None, np.ones(1)
         if self.kernel == "gaussian":
-            self.centres_ = X.copy()
-            distances = kernel_map.squared_distances(X, X)
-            self.gamma_ = gamma or kernel_map.median_gamma(distances)
-            X = kernel_map.gaussian(distances, self.gamma_)
-        solution = self._minimise(X, risk, lam)
+            centres, factors = self._draw_centres(samples)
+            self.centres_ = X[centres]
+            X = kernel_map.squared_distances(X, self.centres_)
+            self.gamma_ = gamma or kernel_map.median_gamma(X)
+            X = kernel_map.gaussian(X, self.gamma_)
+            X *= factors
+        solution = self._minimise(X, risk, lam, on_step)
         sign = self.labels_.sign
-        self.coef_, self.intercept_ = sign * solution.coef, sign * float(solution.intercept)
+        self.coef_ = sign * factors * solution.coef
+        self.intercept_ = sign * float(solution.intercept)
         self.objective_path_ = np.array(solution.objectives)
         self.objective_, self.n_iter_ = solution.objectives[-1], len(solution.objectives)
         self.converged_ = bool(solution.converged)
@@ -197,7 +214,12 @@ class RiskModel(BinaryClassifier):
             self._warn_unconverged("The fit")
         return self
 
-    def _minimise(self, features: np.ndarray, risk: Risk, lam: float) -> Solution:
+    def _draw_centres(self, samples: np.ndarray, n_maps: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        count = kernel_map.count_centres(self.n_centres, len(samples))
+        kernel_map.check_size(len(samples), count, n_maps)
+        return kernel_map.draw_centres(samples, count)
+
+    def _minimise(self, features: np.ndarray, risk: Risk, lam: float, on_step: OnStep) -> Solution:
         raise NotImplementedError
 
     def _warn_unconverged(self, subject: str) -> None:

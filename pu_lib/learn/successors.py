@@ -10,6 +10,7 @@ from ..theory.risks import Risk
 from .risk_model import RiskModel
 from .solvers import descent
 from .solvers.cccp import Solution
+from .solvers.step import OnStep
 
 
 class _PULossModel(RiskModel):
@@ -43,10 +44,12 @@ class ConvexPUClassifier(_PULossModel):
         The label of the known positives; by default the greater one. Text labels need it.
     max_iter : int
         The most L-BFGS steps. The double hinge is solved exactly, in what counts as one step.
+    n_centres : "auto", "all" or int
+        How many training rows are centres of the kernel map, as in :class:`RampClassifier`.
 
     Attributes
     ----------
-    coef_ : ndarray of shape (n_features,), or (n_rows,) with the kernel
+    coef_ : ndarray of shape (n_features,), or (n_centres,) with the kernel
         w, signed like ``decision_function``.
     intercept_ : float
         b, signed likewise.
@@ -60,8 +63,8 @@ class ConvexPUClassifier(_PULossModel):
         Whether they ended at the minimum.
     gamma_ : float or None
         The kernel's parameter; None for the linear model.
-    centres_ : ndarray of shape (n_rows, n_features)
-        With the kernel, the training rows.
+    centres_ : ndarray of shape (n_centres, n_features)
+        With the kernel, the rows that are its centres.
     classes_ : ndarray of shape (2,)
         The two answers of ``predict``, sorted.
     n_features_in_ : int
@@ -88,6 +91,7 @@ class ConvexPUClassifier(_PULossModel):
         gamma: float | None = None,
         pos_label: Any = None,
         max_iter: int = 5000,
+        n_centres: int | str = "auto",
     ) -> None:
         self.prior = prior
         self.loss = loss
@@ -96,15 +100,22 @@ class ConvexPUClassifier(_PULossModel):
         self.gamma = gamma
         self.pos_label = pos_label
         self.max_iter = max_iter
+        self.n_centres = n_centres
 
-    def _minimise(self, features: np.ndarray, risk: Risk, lam: float) -> Solution:
+    def _minimise(self, features: np.ndarray, risk: Risk, lam: float, on_step: OnStep) -> Solution:
         check_choice(
             "For a convex PU risk, loss", self.loss, ("logistic", "squared", "double_hinge")
         )
         if self.loss == "double_hinge":
             return descent.double_hinge(features, risk, lam)
         return descent.quasi_newton(
-            features, risk, self.loss, lam, non_negative=False, max_iter=self.max_iter
+            features,
+            risk,
+            self.loss,
+            lam,
+            non_negative=False,
+            max_iter=self.max_iter,
+            on_step=on_step,
         )
 
 
@@ -130,10 +141,12 @@ class NonNegativePUClassifier(_PULossModel):
         The label of the known positives; by default the greater one. Text labels need it.
     max_iter : int
         The most L-BFGS steps. Running out gives a ``ConvergenceWarning``.
+    n_centres : "auto", "all" or int
+        How many training rows are centres of the kernel map, as in :class:`RampClassifier`.
 
     Attributes
     ----------
-    coef_ : ndarray of shape (n_features,), or (n_rows,) with the kernel
+    coef_ : ndarray of shape (n_features,), or (n_centres,) with the kernel
         w, signed like ``decision_function``.
     intercept_ : float
         b, signed likewise.
@@ -148,8 +161,8 @@ class NonNegativePUClassifier(_PULossModel):
         Whether they ended at a critical point.
     gamma_ : float or None
         The kernel's parameter; None for the linear model.
-    centres_ : ndarray of shape (n_rows, n_features)
-        With the kernel, the training rows.
+    centres_ : ndarray of shape (n_centres, n_features)
+        With the kernel, the rows that are its centres.
     classes_ : ndarray of shape (2,)
         The two answers of ``predict``, sorted.
     n_features_in_ : int
@@ -177,6 +190,7 @@ class NonNegativePUClassifier(_PULossModel):
         gamma: float | None = None,
         pos_label: Any = None,
         max_iter: int = 5000,
+        n_centres: int | str = "auto",
     ) -> None:
         self.prior = prior
         self.lam = lam
@@ -184,8 +198,15 @@ class NonNegativePUClassifier(_PULossModel):
         self.gamma = gamma
         self.pos_label = pos_label
         self.max_iter = max_iter
+        self.n_centres = n_centres
 
-    def _minimise(self, features: np.ndarray, risk: Risk, lam: float) -> Solution:
+    def _minimise(self, features: np.ndarray, risk: Risk, lam: float, on_step: OnStep) -> Solution:
         return descent.quasi_newton(
-            features, risk, "sigmoid", lam, non_negative=True, max_iter=self.max_iter
+            features,
+            risk,
+            "sigmoid",
+            lam,
+            non_negative=True,
+            max_iter=self.max_iter,
+            on_step=on_step,
         )

@@ -125,7 +125,12 @@ def test_reordered_columns_and_nan_are_refused_at_prediction():
         ({"pos_label": 3}, X, Y, "pos_label=3"),
         ({"risk": "pnu"}, X, Y, "needs negative rows"),
         ({"risk": "pnu"}, X, Y + 1, "takes the labels"),
-        ({"kernel": "gaussian"}, np.zeros((200_000, 1)), np.arange(200_000) % 2, "GB of memory"),
+        (
+            {"kernel": "gaussian", "n_centres": "all"},
+            np.zeros((200_000, 1)),
+            np.arange(200_000) % 2,
+            "GB of memory",
+        ),
     ],
 )
 def test_bad_input(parameters, x, y, message):
@@ -139,7 +144,7 @@ def test_bad_input(parameters, x, y, message):
 def test_the_kernel_limit_follows_the_free_memory(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
     with pytest.raises(ValueError, match="3,000 rows needs about"):
-        RampClassifierCV(prior=0.4).fit(np.zeros((3000, 1)), np.arange(3000) % 2)
+        RampClassifierCV(prior=0.4, n_centres="all").fit(np.zeros((3000, 1)), np.arange(3000) % 2)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "gaussian"])

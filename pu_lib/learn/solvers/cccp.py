@@ -16,7 +16,7 @@ import numpy as np
 from ...theory.checks import check_choice
 from ...theory.losses import ramp
 from ...theory.risks import FoldedRisk
-from .step import Step
+from .step import OnStep, Step
 
 KINK = 1e-6  # a row is given up when its margin is below −1 by more than this
 PROGRESS = 1e-8  # the steps also end when one gains less than this
@@ -48,22 +48,33 @@ SOLVERS = {"fast": _fast_step, "cvxpy": _cvxpy_step}
 
 
 def minimise(
-    features: np.ndarray, risk: FoldedRisk, lams: Iterable[float], solver: str, max_iter: int
+    features: np.ndarray,
+    risk: FoldedRisk,
+    lams: Iterable[float],
+    solver: str,
+    max_iter: int,
+    is_kernel_map: bool,
+    on_step: OnStep = lambda: None,
 ) -> Iterator[Solution]:
     """Yield a critical point for each λ: the better of those reached from two starts.
 
     The first start is w = 0, whose first step is the hinge-loss SVM. At extreme priors that SVM
-    is a constant, and CCCP cannot leave it. So the second start is never constant. With a feature
-    for each row, as in the kernel map, it seldom wins otherwise, and is tried only in that case.
+    is a constant, and CCCP cannot leave it. So the second start is never constant. With a kernel
+    map, or a feature for each row, it seldom wins otherwise, and is tried only in that case.
     """
     centre = features.mean(axis=0)  # the intercept is free, so centring changes only rounding
     features = features - centre
-    step = SOLVERS[check_choice("solver", solver, SOLVERS)](features, risk)
+    solve = SOLVERS[check_choice("solver", solver, SOLVERS)](features, risk)
     nothing = np.zeros(len(features), bool)
     second_start = cache(lambda: given_up(risk.sign * mean_difference_scores(features, risk)))
     side_weights = risk.weight @ (risk.sign > 0), risk.weight @ (risk.sign < 0)
     best_constant = risk.constant + min(side_weights)  # it gets the lighter side wrong
-    few_features = features.shape[1] < len(features)
+    few_features = features.shape[1] < len(features) and not is_kernel_map
+
+    def step(rows: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
+        answer = solve(rows, lam)
+        on_step()
+        return answer
 
     for lam in lams:
         best = iterate(features, risk, lam, step, nothing, max_iter)

@@ -28,7 +28,8 @@ class FastStep:
         self.target = jittered(risk.sign)
         self.positive = risk.sign > 0
         self.gram = features @ features.T if width >= n else None
-        self.shortcut = near_kinks.NearKinks(n, width) if near_kinks.pays(n, width) else None
+        self.is_long = near_kinks.pays(n, width)
+        self.last: Point = np.zeros(width), 0.0
         self.state = self._cold_start()
 
     def __call__(self, given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
@@ -40,11 +41,12 @@ class FastStep:
         if point is None:
             self.state = self._cold_start()
             return self.fallback()(given_up, lam)
+        self.last = point
         return *point, True
 
     def _solve(self, problem: Problem) -> Point | None:
-        if self.shortcut:
-            return self.shortcut.solve(problem)
+        if self.is_long:
+            return near_kinks.solve(problem, self.last)
         return problem.solve(self.state, self.gram)
 
     def _cold_start(self) -> State:

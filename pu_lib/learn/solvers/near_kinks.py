@@ -1,51 +1,85 @@
 """Solve a long problem on the rows near their kinks (Portnoy and Koenker 1997).
 
-The far rows are merged into four: by side, and by the sign of their box. If none of them changes
-side, the answer is exact. Otherwise more rows count as near.
+Newton's method, with the kinks rounded off, finds those rows. The far ones are merged into four:
+by side, and by the sign of their box. If none of them changes side, the answer is exact.
+Otherwise more rows count as near. So the constants here change the time, and never the answer.
 """
 
 import numpy as np
+from scipy.optimize import brentq
 
 from .problem import Problem
 from .step import Point
 
+_NEWTON_STEPS = 50  # at most
+_SETTLED = 0.2  # they end when one moves the near rows by this share of their band
+
 
 def pays(n: int, width: int) -> bool:
     """Whether a problem of this shape is long enough to gain by it."""
-    return n > 3 * _fewest_near(width)
+    return n > max(2 * _fewest_near(n, width), 1000)
 
 
-class NearKinks:
-    """Solves a series of problems on the same rows, each from the answer to the last."""
-
-    def __init__(self, n: int, width: int) -> None:
-        self.n_near = int((n * width) ** (2 / 3))
-        self.last: Point | None = None
-
-    def solve(self, problem: Problem) -> Point | None:
-        """The certified minimum, or None if rounding got in the way."""
-        self.last = self._widen_until_solved(problem, self.last or self._rough_answer(problem))
-        return self.last
-
-    def _rough_answer(self, problem: Problem) -> Point:
-        stride = max(2 * len(problem.X) // self.n_near, 2)
-        return problem.sample(stride).solve_from(*problem.origin()) or problem.origin()
-
-    def _widen_until_solved(self, problem: Problem, start: Point) -> Point | None:
-        n, width = problem.X.shape
-        gap = problem.gaps(*start)
-        self.n_near = max(_fewest_near(width), self.n_near * 2 // 3)  # later steps move less
-        while self.n_near < n / 2:
-            if point := _solve_on_nearest(problem, start, gap, self.n_near):
-                return point
-            self.n_near *= 2
-        return problem.solve_from(*start)
+def solve(problem: Problem, start: Point) -> Point | None:
+    """The certified minimum, or None if rounding got in the way."""
+    n, width = problem.X.shape
+    n_near = _fewest_near(n, width)
+    while pays(n, width) and n_near < n / 2:
+        start = _approach(problem, start, n_near)
+        if point := _solve_on_nearest(problem, start, n_near):
+            return point
+        n_near *= 2
+    return problem.solve_from(*start)
 
 
-def _solve_on_nearest(problem: Problem, start: Point, gap: np.ndarray, n_near: int) -> Point | None:
-    """None if too many of the far rows change side. ``gap`` is taken at ``start``."""
-    distance = np.abs(gap)
-    near = distance <= np.partition(distance, n_near)[n_near]
+def _approach(problem: Problem, point: Point, n_near: int) -> Point:
+    """Move towards the minimum until the near rows stay near."""
+    gap = problem.gaps(*point)
+    for _ in range(_NEWTON_STEPS):
+        band = _band(gap, n_near)
+        try:
+            point, moved = _newton_step(problem, point, gap, band)
+        except np.linalg.LinAlgError:  # columns of wildly different scales
+            break
+        if np.abs(moved[np.abs(gap) <= band]).mean() < _SETTLED * band:
+            break
+        gap -= moved
+    return point
+
+
+def _newton_step(
+    problem: Problem, start: Point, gap: np.ndarray, band: float
+) -> tuple[Point, np.ndarray]:
+    """Step on the problem whose losses are quadratic within ``band`` of their kinks.
+
+    Return the new point, and what it adds to each row's score.
+    """
+    X, _, low, high = problem
+    w, b = start
+    middle, curvature = (low + high) / 2, (high - low) / (2 * band)
+
+    def multipliers(gap: np.ndarray) -> np.ndarray:
+        return middle + curvature * np.clip(gap, -band, band)
+
+    near = np.abs(gap) <= band
+    rows = np.column_stack([X[near], np.ones(near.sum())]) * np.sqrt(curvature[near])[:, None]
+    hessian = rows.T @ rows + np.eye(len(w) + 1)
+    dual = multipliers(gap)
+    direction = np.linalg.solve(hessian, np.append(dual @ X - w, dual.sum()))
+    dw, db = direction[:-1], direction[-1]
+    change = X @ dw + db
+
+    def slope(step: float) -> float:
+        return (w + step * dw) @ dw - multipliers(gap - step * change) @ change
+
+    step = brentq(slope, 0, 1, rtol=0.05, disp=False) if slope(0) < 0 < slope(1) else 1.0
+    return (w + step * dw, b + step * db), step * change
+
+
+def _solve_on_nearest(problem: Problem, start: Point, n_near: int) -> Point | None:
+    """None if too many of the far rows change side."""
+    gap = problem.gaps(*start)
+    near = np.abs(gap) <= _band(gap, n_near)
     far_group = 2 * (gap > 0) + (problem.high > 0)  # 0 to 3
     while True:
         own_group = 3 + near.cumsum()
@@ -62,5 +96,10 @@ def _solve_on_nearest(problem: Problem, start: Point, gap: np.ndarray, n_near: i
         start = point
 
 
-def _fewest_near(width: int) -> int:
-    return 20 * width + 500
+def _band(gap: np.ndarray, n_near: int) -> float:
+    """The distance from their kinks within which ``n_near`` rows lie. It is never 0."""
+    return max(np.partition(np.abs(gap), n_near)[n_near], 1e-12)
+
+
+def _fewest_near(n: int, width: int) -> int:
+    return 2 * width + 200 + n // 100

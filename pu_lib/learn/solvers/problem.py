@@ -52,16 +52,14 @@ class Problem(NamedTuple):
     def gaps(self, w: np.ndarray, b: float) -> np.ndarray:
         return self.target - self.X @ w - b
 
-    def sample(self, stride: int) -> "Problem":
-        """One row in every ``stride``, weighted to stand for the others."""
-        X, target, low, high = (array[::stride] for array in self)
-        return Problem(X.copy(), target.copy(), stride * low, stride * high)
-
     def merged(self, group: np.ndarray) -> "Problem":
-        """One row for each group: the weighted mean of its rows, with the sum of their boxes."""
-        box = self.high - self.low
-        total = np.bincount(group, box)
-        share = box / np.where(total > 0, total, 1)[group]
+        """One row for each group: the weighted mean of its rows, with the sum of their boxes.
+
+        The boxes within a group must be multiples of one another.
+        """
+        size = np.abs(self.low) + np.abs(self.high)
+        total = np.bincount(group, size)
+        share = size / np.where(total > 0, total, 1)[group]
         one_entry_a_row = np.arange(len(group) + 1)
         mean = csr_array((share, group, one_entry_a_row)).T
         low, high = np.bincount(group, self.low), np.bincount(group, self.high)

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from threading import Lock
 
 import cvxpy as cp
 import numpy as np
@@ -11,6 +12,7 @@ from ...theory.risks import FoldedRisk, Risk
 from .step import Point, Step
 
 _MOST_PARAMETRISED = 3000  # rows; keeping cvxpy's translation takes memory quadratic in them
+_ONE_THREAD = Lock()  # the warning filters belong to the whole process
 
 
 def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
@@ -24,8 +26,7 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
         tangent.value, penalty.value = risk.weight * given_up, lam
         w.value = None  # so that a failure cannot pass for the last answer
-        with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
-            problem.solve(solver=cp.CLARABEL, ignore_dpp=len(features) > _MOST_PARAMETRISED)
+        _solve_quietly(problem, ignore_dpp=len(features) > _MOST_PARAMETRISED)
         if w.value is None or b.value is None:
             raise InputError("The solver lost its precision. Standardise the columns of X.")
         return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
@@ -41,8 +42,13 @@ def cvxpy_double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Point:
     as_negative = cp.maximum(scores, 0, (1 + scores) / 2)  # as a positive, it is this less g
     loss = (risk.positive + risk.negative) @ as_negative - risk.positive @ scores
     problem = cp.Problem(cp.Minimize(loss + lam / 2 * cp.sum_squares(scaled_w / scale)))
-    with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):  # see the status
-        problem.solve(solver=cp.CLARABEL)
+    _solve_quietly(problem)
     if problem.status != cp.OPTIMAL:
         raise InputError(f"The solver lost its precision at lam={lam:g}. Raise lam.")
     return np.asarray(scaled_w.value) / scale, np.asarray(b.value).item()
+
+
+def _solve_quietly(problem: cp.Problem, **options: bool) -> None:
+    """Its status tells how that went."""
+    with _ONE_THREAD, warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):
+        problem.solve(solver=cp.CLARABEL, **options)

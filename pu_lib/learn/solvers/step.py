@@ -8,3 +8,5 @@ Point = tuple[np.ndarray, float]  # w and b
 
 # From the given-up rows and λ to w, b, and whether the convex problem was solved.
 Step = Callable[[np.ndarray, float], tuple[np.ndarray, float, bool]]
+
+OnStep = Callable[[], object]  # a minimiser calls it after each step
