@@ -72,8 +72,8 @@ class Table:
         return lengths.to_numpy() > 0
 
     def part(self, rows: Any) -> Self:
-        """The rows that a slice or a mask picks."""
-        if len(self.cells.index[rows]) == len(self.cells):
+        """The rows that a slice, a mask or a list of positions picks, in that order."""
+        if self.cells.index[rows].equals(self.cells.index):  # spares a copy of a wide table
             return self
         return replace(self, cells=self.cells.iloc[rows])
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -128,6 +129,21 @@ def test_another_file_is_scored_as_its_own_columns_and_spelling_say(predict, tmp
     assert "'Amount', row 3: 'much'" in predict(table, "--apply", tmp_path / "new.csv")[1]
     new.drop(columns="Score").to_csv(tmp_path / "new.csv", index=False)
     assert "new.csv lacks 'score'" in predict(table, "--apply", tmp_path / "new.csv")[1]
+
+
+def test_a_list_of_the_whole_file_quotes_each_rows_own_cells(predict, tmp_path):
+    new = pd.DataFrame({"amount": [2000, 3000, 9000], "region": "North", "score": [1.5, 2, 3.5]})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    report = tmp_path / "report.html"
+    written, _ = predict(TABLE, "--apply", tmp_path / "new.csv", "--top", 3, "--report", report)
+    assert not written["rank"].is_monotonic_increasing
+    for row in written.itertuples():
+        quoted = re.findall(r"(amount|score) = ([\d.]+)", row.reasons)
+        assert quoted
+        assert all(float(cell) == getattr(row, column) for column, cell in quoted)
+    in_the_file = 2 + written.sort_values("rank").index
+    shown = re.findall(r'class="number place">(\d+)', report.read_text("utf-8"))
+    assert list(map(int, shown)) == in_the_file.tolist()
 
 
 def test_a_total_is_written_out_but_not_learned_from(predict, plain):
