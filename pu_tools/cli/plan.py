@@ -81,7 +81,8 @@ def _learners(variances: "VarianceComparison", bounds: "BoundComparison") -> str
     lines = [f"{'variance':>16}{'bound':>11}{'alpha':>11}"]
     for risk, variance in variances.variances.items():
         cells = [variance, *(column[risk] for column in (bounds.bounds, alphas) if risk in column)]
-        lines.append(f"  {risk.upper():<3}" + "".join(f"{cell:#11.3g}" for cell in cells))
+        shown = [f"{cell:#.3g}".removesuffix(".").rjust(11) for cell in cells]
+        lines.append(f"  {risk.upper():<3}{''.join(shown)}")
     return "\n".join(lines)
 
 
