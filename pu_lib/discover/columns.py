@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +11,7 @@ from sklearn.utils import check_array
 
 from ..errors import InputError
 from ..learn.base import as_input_error
+from ..rows import frame_as_pandas
 
 Kind = Literal["numbers", "dates", "durations", "categories", "text"]
 
@@ -24,8 +24,7 @@ FEW_VALUES = 50  # so many can each have a column of their own
 
 def as_table(X: Any) -> Any:
     """Any library's data frame as a pandas one, and anything else as a checked matrix."""
-    if not isinstance(X, pd.DataFrame) and nw.dependencies.is_into_dataframe(X):
-        X = nw.from_native(X, eager_only=True).to_pandas()
+    X = frame_as_pandas(X)
     if not isinstance(X, pd.DataFrame):
         with as_input_error():
             return check_array(
@@ -47,10 +46,6 @@ def _with_plain_types(frame: pd.DataFrame) -> pd.DataFrame:
 
 def as_frame(table: Any) -> pd.DataFrame:
     return pd.DataFrame(table.toarray() if sparse.issparse(table) else table, copy=False)
-
-
-def take(table: Any, rows: Any) -> Any:
-    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
 
 
 def kinds(frame: pd.DataFrame) -> list[Kind]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from .columns import take
+from ..rows import take
 from .encoding import Encoded
 from .screening import telling_columns
 

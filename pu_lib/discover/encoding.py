@@ -1,4 +1,4 @@
-"""The first step: from a table with text, gaps and wild scales to matrices of numbers."""
+"""From a table with text, gaps and wild scales to matrices of numbers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from sklearn.utils.extmath import randomized_svd
 
 from ..learn.base import as_input_error, check_magnitude
+from ..rows import take
 from . import columns
 from .categories import Categories
 from .taming import Tamer
@@ -42,7 +43,7 @@ class Encoder:
 
     def learn(self, table: Any, rows: np.ndarray) -> Encoded:
         """Fit, and return those rows encoded."""
-        sample = columns.take(table, rows)
+        sample = take(table, rows)
         self.scaler = None
         if sparse.issparse(table) and table.shape[1] > _NARROW:
             self.scaler = MaxAbsScaler().set_output(transform="default").fit(sample)

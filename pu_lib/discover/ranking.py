@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import gen_batches
 
+from ..rows import take
 from .blending import blend_weights
-from .columns import take
 from .committee import Committee, Scorer
 from .encoding import Encoded, Encoder
 from .mixture import Mixture

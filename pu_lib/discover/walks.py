@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import _safe_indexing, gen_batches
 
+from .columns import as_frame
+
 _CELLS = 2**22  # scored in one call: enough to hide the call's overhead, in some 30 MB
 
 
@@ -51,8 +53,7 @@ class Walks:
 
 
 def cells_of(table: Any, columns: Any) -> pd.DataFrame:
-    cells = _safe_indexing(table, columns, axis=1)
-    return pd.DataFrame(cells.toarray() if sparse.issparse(cells) else cells)
+    return as_frame(_safe_indexing(table, columns, axis=1))
 
 
 def joined(tables: list[Any], axis: int) -> Any:

@@ -14,11 +14,9 @@ from ..progress import Progress
 from ..theory.checks import check_choice, check_count
 from ..theory.risks import SAMPLE_NAMES, SAMPLES, N, P, U
 from .comparison_store import COLUMNS, ComparisonStore
-from .sampling import Draw, Source, as_source, check_design
+from .sampling import Design, Draw, Source, as_source, check_design
 from .scheduling import run_trials
 from .trials import Learner, LearnerError, Trial, column_of
-
-Design = tuple[float, int, int, int]
 
 
 def compare_learners(
@@ -186,9 +184,9 @@ def _check_possible(draw: Draw, source: Source, learners: list[Learner]) -> None
             if not sizes[sample]:
                 raise InputError(
                     f"The learner {learner.name!r} needs {SAMPLE_NAMES[sample]} rows, "
-                    f"and the design {draw[1:5]} has none."
+                    f"and the design {draw.design} has none."
                 )
     try:
         draw.check_fits(source)
     except InputError as error:
-        raise InputError(f"{error} The design {draw[1:5]} asks for that.") from None
+        raise InputError(f"{error} The design {draw.design} asks for that.") from None

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Self
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ..errors import InputError
+from ..rows import Rows, frame_as_pandas, is_pandas, take
 from .datasets import load_benchmark
 
 TEST_ROWS = 10_000  # the paper's
 LEAST_TEST_ROWS = 1_000  # of a class, so that its error rate is known to within 1.6 points
-
-Rows = Any  # an array, a data frame or a sparse matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +75,11 @@ class Pool:
         rest = rng.permutation(np.delete(np.arange(len(self.positive)), chosen))
 
         def test_rows(in_class: np.ndarray) -> Rows:
-            return self._take(rest[in_class][: max(in_class[:TEST_ROWS].sum(), LEAST_TEST_ROWS)])
+            count = max(in_class[:TEST_ROWS].sum(), LEAST_TEST_ROWS)
+            return take(self.X, rest[in_class][:count])
 
         is_positive = self.positive[rest]
-        return self._take(chosen), (test_rows(is_positive), test_rows(~is_positive))
-
-    def _take(self, positions: np.ndarray) -> Rows:
-        return self.X.iloc[positions] if _is_pandas(self.X) else self.X[positions]
+        return take(self.X, chosen), (test_rows(is_positive), test_rows(~is_positive))
 
 
 @cache
@@ -92,17 +88,10 @@ def benchmark_pool(name: str) -> Pool:
     return Pool(name, (X - X.mean(axis=0)) / X.std(axis=0), y == 1)
 
 
-def stack(parts: list[Rows]) -> Rows:
-    if _is_pandas(parts[0]):
-        return pd.concat(parts)
-    return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)
-
-
 def _as_rows(name: str, X: Any) -> Rows:
-    if _is_pandas(X):
+    X = frame_as_pandas(X)
+    if is_pandas(X):
         return X
-    if nw.dependencies.is_into_dataframe(X):
-        return nw.from_native(X, eager_only=True).to_pandas()
     if sparse.issparse(X):
         return X.tocsr()
     try:
@@ -112,7 +101,3 @@ def _as_rows(name: str, X: Any) -> Rows:
     if rows.ndim == 0:
         raise InputError(f"{name} needs a table of rows as X, not {type(X).__name__}.")
     return rows
-
-
-def _is_pandas(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame | pd.Series)

@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..rows import Rows, stack
 from ..theory.checks import as_generator, check_choice, check_count, check_fraction
 from ..theory.risks import SAMPLES, N, P, U
 from . import gaussians
 from .datasets import BENCHMARKS
-from .pool import Pool, Rows, benchmark_pool, stack
+from .pool import Pool, benchmark_pool
 
 GAUSSIANS = "gaussians"  # the artificial data of Figure 1
 GAUSSIAN_TEST_ROWS = 1_000_000
 
+Design = tuple[float, int, int, int]  # (prior, n_p, n_n, n_u)
 Source = str | Pool  # the library's own data go by name, so workers need not be sent them
 
 
@@ -135,9 +137,13 @@ class Draw(NamedTuple):
     n_u: int
     sampling: int
 
+    @property
+    def design(self) -> Design:
+        return self.prior, self.n_p, self.n_n, self.n_u
+
     def samples(self, source: Source | None = None) -> Samples:
         """``source`` holds the data, if ``dataset`` is only the user's name for them."""
-        design = check_design(self.prior, self.n_p, self.n_n, self.n_u)
+        design = check_design(*self.design)
         return _draw(source or as_source(self.dataset), *design, as_generator(self.seed()))
 
     def seed(self) -> int:
@@ -151,8 +157,7 @@ class Draw(NamedTuple):
             return
         pool = _pool(source)
         if max(self.n_p, self.n_n) + self.n_u >= pool.smaller_class:  # else any labels fit
-            rng = as_generator(self.seed())
-            pool.check_enough(_labels(self.prior, self.n_p, self.n_n, self.n_u, rng))
+            pool.check_enough(_labels(*self.design, as_generator(self.seed())))
 
     def __str__(self) -> str:
         return (
@@ -161,7 +166,7 @@ class Draw(NamedTuple):
         )
 
 
-def check_design(prior: float, n_p: int, n_n: int, n_u: int) -> tuple[float, int, int, int]:
+def check_design(prior: float, n_p: int, n_n: int, n_u: int) -> Design:
     """As Python's own numbers, which a draw's seed spells in one way only."""
     return (
         check_fraction("prior", prior),
