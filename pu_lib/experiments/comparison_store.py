@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ..errors import InputError
-from .identity import describe_learner, describe_source, learner_differences
+from .identity import describe_learner, describe_source, is_learner_description, learner_differences
 from .ledger import Ledger
 from .sampling import Draw, Source
 from .trials import REVISION, Learner, column_of
@@ -39,18 +38,19 @@ def load_comparison(folder: str | Path) -> pd.DataFrame:
     ...     load_comparison(folder)["n_u"].tolist()
     [50, 50, 100, 100]
     """
-    settings = ComparisonStore(Path(folder), {"keep": []}).read_record()["settings"]
-    return ComparisonStore(Path(folder), settings).rows()
+    record = ComparisonStore(Path(folder), {"keep": []}).read_record()  # which names the columns
+    return ComparisonStore(Path(folder), record["settings"]).rows()
 
 
 class ComparisonStore(Ledger):
+    """The files of one comparison. Its learners and data are settings, and its designs columns."""
+
     format = 2
     key = (*Draw._fields, "learner")
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
-        super().__init__(folder, "comparison", settings)
-        self.optional = [column_of(name) for name in settings["keep"]]
-        self.types = COLUMNS | dict.fromkeys(self.optional, float)
+        kept = [column_of(name) for name in settings["keep"]]
+        super().__init__(folder, "comparison", settings, COLUMNS | dict.fromkeys(kept, float), kept)
 
     @classmethod
     def of(
@@ -68,20 +68,13 @@ class ComparisonStore(Ledger):
         }
         return cls(folder, settings)
 
-    def read_record(self) -> dict[str, Any]:
-        record = super().read_record()
-        match record["settings"]:
-            case {
-                "revision": _,
-                "keep": list(keep),
-                "datasets": dict(),
-                "learners": dict(learners),
-            }:
-                if all(isinstance(name, str) for name in keep) and all(
-                    map(_is_description, learners.values())
-                ):
-                    return record
-        raise InputError(f"{self.record} is not a record of results.")
+    @staticmethod
+    def understands(settings: dict[str, Any]) -> bool:
+        match settings:
+            case {"revision": _, "keep": list(keep), "datasets": dict(), "learners": dict(models)}:
+                are_names = all(isinstance(name, str) for name in keep)
+                return are_names and all(map(is_learner_description, models.values()))
+        return False
 
     def differences(self, theirs: dict[str, Any]) -> list[str]:
         ours = self.settings
@@ -101,10 +94,3 @@ class ComparisonStore(Ledger):
             if changes and name in self.rows()["learner"].array:  # one with no row may be mended
                 found.append(f"in the learner {name!r}, {', '.join(changes)}")
         return found
-
-
-def _is_description(learner: Any) -> bool:
-    match learner:
-        case {"chosen": {"class": _}, "defaults": dict()}:
-            return True
-    return False

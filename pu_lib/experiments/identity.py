@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -28,13 +28,19 @@ def describe_learner(learner: Learner) -> dict[str, Any]:
     return {"chosen": chosen, "defaults": defaults}
 
 
+def is_learner_description(stored: Any) -> bool:
+    match stored:
+        case {"chosen": {"class": _}, "defaults": dict()}:
+            return True
+    return False
+
+
 def learner_differences(theirs: dict[str, Any], ours: dict[str, Any]) -> list[str]:
     """A parameter that only one version of a library has is no difference, if left alone."""
     then, now = (each["defaults"] | each["chosen"] for each in (theirs, ours))
-    paths = [
-        p for p in then | now if p in theirs["chosen"] | ours["chosen"] or (p in then and p in now)
-    ]
-    if then["class"] != now["class"]:
+    chosen, in_both = theirs["chosen"].keys() | ours["chosen"].keys(), then.keys() & now.keys()
+    paths = [path for path in then | now if path in chosen or path in in_both]
+    if then["class"] != now["class"]:  # which says it all
         paths = ["class"]
     return [
         f"{path} was {then.get(path, 'not set')} and is {now.get(path, 'not set')}"
@@ -67,11 +73,8 @@ def _parameters(prefix: str, model: Any) -> Iterator[tuple[str, str, bool]]:
                 yield from _parameters(f"{prefix}{step[0]}__", step[1])
         else:
             words = _words(value)
-            yield (
-                prefix + name,
-                words,
-                name in signature and words == _words(signature[name].default),
-            )
+            is_default = name in signature and words == _words(signature[name].default)
+            yield prefix + name, words, is_default
 
 
 def _is_model(value: Any) -> bool:
@@ -108,22 +111,31 @@ def _words(value: Any, within: tuple[int, ...] = ()) -> str:
         case partial():
             return f"partial{words([value.func, value.args, value.keywords])}"
     if inspect.isfunction(value):
-        held = [*(value.__defaults__ or ()), *inspect.getclosurevars(value).nonlocals.values()]
-        name = words(value.__code__) if value.__name__ == "<lambda>" else value.__name__
-        return name + (words(held) if "<" in value.__qualname__ and held else "")
+        return _function_in_words(value, words)
     if inspect.iscode(value):  # a lambda has no name to go by
         return f"lambda {_hash(words([value.co_code, value.co_consts, value.co_names]).encode())}"
     if inspect.ismethod(value):
         return f"{words(value.__self__)}.{value.__name__}"
     if hasattr(value, "__name__"):  # a class, a module or a compiled function
         return value.__name__
+    return _object_in_words(value, words)
+
+
+def _function_in_words(function: Any, words: Callable[[Any], str]) -> str:
+    """Its name. One that is made anew at each call is also known by the values that it holds."""
+    name = words(function.__code__) if function.__name__ == "<lambda>" else function.__name__
+    held = [*(function.__defaults__ or ()), *inspect.getclosurevars(function).nonlocals.values()]
+    is_local = "<" in function.__qualname__  # as in <lambda> and <locals>
+    return name + words(held) if is_local and held else name
+
+
+def _object_in_words(value: Any, words: Callable[[Any], str]) -> str:
     state = value.get_params(deep=False) if _is_model(value) else getattr(value, "__dict__", None)
     if state is None:
         return repr(value).split(" at 0x")[0]
-    is_told = _is_model(value) or hasattr(value, "split")
-    return type(value).__name__ + words(
-        {name: item for name, item in state.items() if not (is_told and name in _IGNORED)}
-    )
+    if _is_model(value) or hasattr(value, "split"):  # each draw seeds a splitter too
+        state = {name: item for name, item in state.items() if name not in _IGNORED}
+    return type(value).__name__ + words(state)
 
 
 def _digest(X: Any) -> str:

@@ -21,37 +21,49 @@ _LIBRARIES = ("pu-lib", "numpy", "scipy", "scikit-learn", "numba")
 
 
 class Ledger:
-    """One run's files. A subclass gives the format's number and its columns."""
+    """One run's files. A subclass gives the format's number and its key."""
 
     format: ClassVar[int]
     key: ClassVar[tuple[str, ...]]  # the columns that tell rows apart, in the order of sorting
-    types: Mapping[str, type]  # every column
-    optional: Sequence[str]  # those that may be empty
 
-    def __init__(self, folder: Path, name: str, settings: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        name: str,
+        settings: dict[str, Any],
+        types: Mapping[str, type],
+        optional: Sequence[str],
+    ) -> None:
         if folder.is_file():
             raise InputError(f"{folder} is a file, but results are kept in a folder.")
-        self.settings = settings  # everything but the draw itself that decides a row
         self.table = folder / f"{name}.csv"
         self.record = folder / f"{name}.json"
         self.journal = folder / f"{name}.journal"
+        self.settings = settings  # everything but the draw itself that decides a row
+        self.types = types  # of every column
+        self.optional = optional  # the columns that may be empty
 
     def read_record(self) -> dict[str, Any]:
         """Return the record of how the rows were made, if this release can read them."""
-        if not self.record.is_file():
-            raise InputError(f"{self.record}, which describes the results, is missing.")
+        path = self.record
+        if not path.is_file():
+            raise InputError(f"{path}, which describes the results, is missing.")
         try:
-            record = json.loads(self.record.read_bytes())
+            record = json.loads(path.read_bytes())
         except ValueError:
             record = None
         match record:
             case {"format": found} if found != self.format:
-                raise InputError(
-                    f"{self.record} has format {found}; this release reads {self.format}."
-                )
-            case {"format": _, "settings": dict(), "libraries": list()}:
-                return record
-        raise InputError(f"{self.record} is not a record of results.")
+                raise InputError(f"{path} has format {found}; this release reads {self.format}.")
+            case {"format": _, "settings": dict(settings), "libraries": list()}:
+                if self.understands(settings):
+                    return record
+        raise InputError(f"{path} is not a record of results.")
+
+    @staticmethod
+    def understands(settings: dict[str, Any]) -> bool:
+        """Whether stored settings have the shape that :meth:`differences` needs."""
+        return True
 
     def check_settings(self) -> dict[str, Any]:
         """Return the folder's record, or a new one. Refuse results made with other settings."""
@@ -89,9 +101,8 @@ class Ledger:
         with self.journal.open("a", buffering=1) as journal:
 
             def save(rows: list[dict[str, Any]]) -> None:
-                print(
-                    json.dumps([[row[name] for name in self.types] for row in rows]), file=journal
-                )
+                cells = [[row[name] for name in self.types] for row in rows]
+                print(json.dumps(cells), file=journal)
 
             yield save
 
@@ -110,9 +121,8 @@ class Ledger:
             return self._as_table([])
         *lines, _unfinished = self.journal.read_bytes().split(b"\n")
         try:
-            return self._checked(
-                self._as_table([row for line in lines for row in json.loads(line)])
-            )
+            rows = [row for line in lines for row in json.loads(line)]
+            return self._checked(self._as_table(rows))
         except (ValueError, TypeError, OverflowError):
             raise InputError(f"{self.journal} is damaged. Delete it to redo its draws.") from None
 

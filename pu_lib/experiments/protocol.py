@@ -110,21 +110,17 @@ class Minimiser(ClassifierMixin, BaseEstimator):
         risk: str = "pu",
         prior: float | None = None,
         kernel: str = "gaussian",
-        mix: Any = 0.0,
         solver: str = "fast",
         random_state: int = 0,
     ) -> None:
         self.risk = risk
         self.prior = prior
         self.kernel = kernel
-        self.mix = mix
         self.solver = solver
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        shared = {
-            name: getattr(self, name) for name in ("risk", "prior", "kernel", "mix", "solver")
-        }
+        shared = {name: getattr(self, name) for name in ("risk", "prior", "kernel", "solver")}
         if self.kernel == "linear":
             self.model_: Any = RampClassifier(lam=LINEAR_LAM, **shared).fit(X, y)
             self.lam_ = LINEAR_LAM

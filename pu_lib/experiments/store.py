@@ -10,18 +10,8 @@ from .protocol import Row, figure
 
 STORED = DATA / "results"
 KEY = ["dataset", "prior", "n_u", "sampling", "risk"]
-_TYPES = {
-    "dataset": str,
-    "prior": float,
-    "n_u": int,
-    "risk": str,
-    "sampling": int,
-    "error": float,
-    "width": float,
-    "lam": float,
-    "relative_width": float,
-    "converged": bool,
-}
+_OPTIONAL = "width", "relative_width"  # empty for the linear model
+_TYPES = Row.__annotations__ | dict.fromkeys(_OPTIONAL, float)
 
 
 def load_results(name: str, folder: str | Path | None = None) -> pd.DataFrame:
@@ -52,7 +42,7 @@ def load_results(name: str, folder: str | Path | None = None) -> pd.DataFrame:
     {'nu': 0.26, 'pn': 0.2, 'pu': 0.18}
     """
     store = Store(STORED if folder is None else Path(folder), name)
-    store.read_record()
+    store.read_record()  # refuses a folder with no such results
     return store.rows()
 
 
@@ -63,9 +53,7 @@ class Store(Ledger):
     key = tuple(KEY)
 
     def __init__(self, folder: Path, name: str) -> None:
-        super().__init__(folder, name, figure(name).settings())
-        self.types = _TYPES
-        self.optional = ("width", "relative_width")  # empty for the linear model
+        super().__init__(folder, name, figure(name).settings(), _TYPES, _OPTIONAL)
 
 
 def as_table(rows: list[Row]) -> pd.DataFrame:

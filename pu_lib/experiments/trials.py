@@ -28,7 +28,7 @@ class Learner(NamedTuple):
     def fit(self, draw: Draw, samples: Samples) -> Any:
         """A copy of the model, trained on the samples that its risk uses."""
         model = clone(self.model)
-        _tell(model, risk=self.risk, prior=draw.prior, random_state=draw.seed() % 2**32)
+        _set_everywhere(model, risk=self.risk, prior=draw.prior, random_state=draw.seed() % 2**32)
         X, y = samples.training_set(self.risk)
         if self.risk != "pnu":  # some classifiers take no labels but 0 and 1
             y = (y == SAMPLES[self.risk][0]).astype(int)
@@ -156,7 +156,7 @@ def _selected(model: Any, X: Any) -> np.ndarray:
     return answers == max(getattr(model, "classes_", [1]))
 
 
-def _tell(value: Any, **settings: Any) -> None:
+def _set_everywhere(value: Any, **settings: Any) -> None:
     """Set these parameters wherever they are: in a pipeline's steps, or among a grid's models."""
     if isinstance(value, type | FrozenEstimator):  # a frozen model is the user's own, not a copy
         return
@@ -164,10 +164,10 @@ def _tell(value: Any, **settings: Any) -> None:
         value = list(value.values())
     if isinstance(value, list | tuple):
         for item in value:
-            _tell(item, **settings)
+            _set_everywhere(item, **settings)
     elif hasattr(value, "get_params"):
         parameters = value.get_params(deep=False)
-        _tell(parameters, **settings)
+        _set_everywhere(parameters, **settings)
         if own := {name: settings[name] for name in settings if name in parameters}:
             value.set_params(**own)
     elif hasattr(value, "split") and hasattr(value, "random_state"):  # a splitter
