@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from ..errors import InputError
 from ..experiments.analysis import curves
 from ..theory.checks import check_choice
-from .palette import BLACK, GREY, LEARNERS, ORANGE, PURPLE, SKY
+from .palette import LEARNERS, OTHERS
 
 AXES = {
     "prior": "class prior",
@@ -115,12 +115,9 @@ def _axis(rows: pd.DataFrame, x: str | None) -> str | None:
 
 def _styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
     """The book's learners look as they do there, and the others take the colours that are left."""
-    ours = {name: LEARNERS[name] for name in names if name in LEARNERS}
-    taken = {style["color"] for style in ours.values()}
-    colors = cycle(color for color in (BLACK, ORANGE, SKY, PURPLE, GREY) if color not in taken)
-    markers = cycle("DvPX*<>")
-    return {
-        name: {"markersize": 4, "linewidth": 1.2}
-        | (ours.get(name) or {"color": next(colors), "marker": next(markers), "label": name})
-        for name in names
-    }
+    colors, markers = cycle(OTHERS), cycle("DvPX*<>")
+    styles = {}
+    for name in names:
+        own = LEARNERS.get(name) or {"color": next(colors), "marker": next(markers), "label": name}
+        styles[name] = {"markersize": 4, "linewidth": 1.2} | own
+    return styles

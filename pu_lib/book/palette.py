@@ -6,6 +6,7 @@ from typing import Any
 # reserved: PN, PU and NU have the same colour and marker throughout the book.
 BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
 ORANGE, PURPLE, SKY, BLACK, GREY = "#E69F00", "#CC79A7", "#56B4E9", "#222222", "#8A8A8A"
+OTHERS = BLACK, ORANGE, SKY, PURPLE, GREY  # for all other lines, in turn
 LEARNERS: dict[str, dict[str, Any]] = {
     "pn": {"color": BLUE, "marker": "s", "label": "PN"},
     "pu": {"color": VERMILION, "marker": "o", "label": "PU"},

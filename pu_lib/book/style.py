@@ -9,7 +9,7 @@ import pandas as pd
 from IPython.display import HTML, display
 
 from . import CONFIRMATIONS, QUOTES
-from .palette import BLACK, GREY, ORANGE, PURPLE, SKY
+from .palette import OTHERS
 
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
 
@@ -20,7 +20,7 @@ def use_style() -> None:
     plt.close(plt.figure())  # start the notebook's backend first, since it sets a style of its own
     plt.rcParams.update(
         {
-            "axes.prop_cycle": plt.cycler(color=[BLACK, ORANGE, SKY, PURPLE, GREY]),
+            "axes.prop_cycle": plt.cycler(color=OTHERS),
             "axes.spines.right": False,
             "axes.spines.top": False,
             "axes.titlesize": "medium",

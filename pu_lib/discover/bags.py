@@ -1,4 +1,4 @@
-"""The second step's splits: which rows each set of scorers learns from, and which it may score."""
+"""The splits: which rows each set of scorers learns from, and which it may score."""
 
 from dataclasses import dataclass
 

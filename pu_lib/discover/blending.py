@@ -1,4 +1,4 @@
-"""The third step: one score from several."""
+"""One score from several."""
 
 import numpy as np
 from scipy.optimize import minimize

@@ -46,8 +46,13 @@ def is_ordered(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """Categories are numbered as they appear, so that a code and its name get the same numbers."""
+    """Ranks, or for categories their codes, which are the same for a code and for its name."""
     if is_ordered(column):
         return column.rank(na_option="top", pct=True).to_numpy(float)
-    codes = pd.factorize(column.astype(str), use_na_sentinel=False)[0]
+    codes = codes_of(column)
     return np.zeros_like(codes) if _is_text(column) else codes  # texts would all count 0, 1, 2...
+
+
+def codes_of(column: pd.Series) -> np.ndarray:
+    """A number for each distinct value, a gap included, in the order in which they appear."""
+    return pd.factorize(column.astype(str), use_na_sentinel=False)[0]

@@ -6,10 +6,9 @@ The rows to explain are the first ``n`` of the walks' table, in no meaningful or
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 
-from .column_stats import as_numbers, is_ordered
+from .column_stats import as_numbers, codes_of, is_ordered
 from .walks import Walks, cells_of
 
 # Each step of a walk has the model score one row. These two budgets take about half a second.
@@ -80,7 +79,7 @@ class Effects:
         column = cells_of(self.walks.table[: self.n], block[:1]).iloc[:, 0]
         if is_ordered(column):
             return [as_numbers(column)]
-        codes = pd.factorize(column.astype(str), use_na_sentinel=False)[0]
+        codes = codes_of(column)
         ends = np.unique(codes, return_index=True)[1]
         starts, first = np.full(len(ends), self.ordinary[0]), np.tile([0, 1], (len(ends), 1))
         return [as_numbers(column), self.walks.effects([block], starts, ends, first)[codes, 0]]

@@ -18,6 +18,11 @@ def share_of_groups(hits: np.ndarray, groups: np.ndarray) -> Estimate:
     return exact_share(means.sum(), len(means))
 
 
+def auc_noise(n_p: int, n_u: int) -> float:
+    """The standard error of the AUC of P against U, when the scores say nothing."""
+    return float(np.sqrt((1 / n_p + 1 / n_u) / 12))
+
+
 def tells_little(known: np.ndarray, unlabeled: np.ndarray, ceiling: float) -> bool:
     """Whether the scores of the known positives are much like those of the unlabeled rows.
 
@@ -25,7 +30,7 @@ def tells_little(known: np.ndarray, unlabeled: np.ndarray, ceiling: float) -> bo
     are positive. But they then leave hardly any known positives at the bottom of the ranking.
     """
     places = _percentiles(known, unlabeled)
-    error = np.sqrt((1 / len(known) + 1 / len(unlabeled)) / 12)
+    error = auc_noise(len(known), len(unlabeled))
     rules_out_nothing = ceiling > _HIGH_CEILING and np.mean(places < 0.1) > _STRAYS
     return bool(places.mean() < 0.5 + _NOISE * error or rules_out_nothing)
 

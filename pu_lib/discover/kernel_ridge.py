@@ -24,7 +24,8 @@ class MaternRidge(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.centres_ = np.vstack([X[y][: CENTRES // 2], X[~y][:CENTRES]])[:CENTRES]
-        self.gamma_ = median_gamma(squared_distances(*[self.centres_.astype(float)] * 2))
+        centres = self.centres_.astype(float)
+        self.gamma_ = median_gamma(squared_distances(centres, centres))
         weight = compute_sample_weight("balanced", y) / len(y)
         features = self._kernel(X).astype(float)
         mean = weight @ features

@@ -1,4 +1,4 @@
-"""The last step: from out-of-sample scores to the prior and to probabilities.
+"""From out-of-sample scores to the prior and to probabilities.
 
 Suppose that an unlabeled row with score s is positive with probability η(s) = σ(a·(s − m)), for
 some slope a and midpoint m. The prior is the mean of η over U, and if the labelled positives are

@@ -12,12 +12,13 @@ from ..learn.folds import Seed
 from ..learn.pu_model import PUModel, read_pu_labels
 from ..theory.checks import check_fraction
 from .columns import as_table
+from .evidence import auc_noise
 from .mixture import Mixture, PriorEstimate
 from .ranking import equalised, learn_ranking, score_every_row
 from .sample import draw_sample
 from .sides import Sides
 
-_FEW = 10
+FEW_POSITIVES = 10  # with fewer, the interval of any recall spans about half of the scale
 
 
 class WeakEvidenceWarning(UserWarning):
@@ -225,10 +226,10 @@ def estimate_prior(
 
 
 def _warn_if_weak(auc: float, n_p: int, n_u: int) -> None:
-    noise = np.sqrt((1 / n_p + 1 / n_u) / 12)  # of the AUC, when the scores say nothing
+    too_few = n_p < FEW_POSITIVES
     # Three standard errors, not two, since the blend has picked the luckiest of its scorers.
-    if n_p < _FEW or auc < 0.5 + 3 * noise:
-        cause = "are too few to rely on" if n_p < _FEW else "look much like the unlabeled rows"
+    if too_few or auc < 0.5 + 3 * auc_noise(n_p, n_u):
+        cause = "are too few to rely on" if too_few else "look much like the unlabeled rows"
         warnings.warn(
             f"The {n_p:,} labelled positives {cause} (AUC {auc:.2f} against them), "
             "so the prior and the probabilities may be little better than guesses.",

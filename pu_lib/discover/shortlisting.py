@@ -17,8 +17,7 @@ from .evidence import tells_little
 from .intervals import Estimate
 from .mixture import PriorEstimate
 from .pu_classifier import PUClassifier
-from .result import Basis, decide
-from .result import Shortlist as Shortlist
+from .result import Basis, Shortlist, decide
 from .sides import Sides
 
 
@@ -107,10 +106,15 @@ def shortlist(
     still_open, found = unlabeled & ~checks.answered, checks.answers == 1
 
     def fit(taught: bool) -> tuple[PUClassifier, np.ndarray]:
+        """A model, and its scores. Only one that is ``taught`` learns from the answers."""
         model = PUClassifier(
             prior, pos_label=pos_label, random_state=random_state, estimator=estimator
         )
-        model.fit(X, y, negative | (taught & (checks.answers == 0)), groups, taught & found)
+        if taught:
+            ruled_out = checks.answers == 0
+            model.fit(X, y, negative | ruled_out, groups, known_positive=found)
+        else:
+            model.fit(X, y, negative, groups)
         return model, model.training_proba_[:, labels.positive_index]
 
     taught = bool(checks.answered.any() and still_open.sum() >= 2)
@@ -118,7 +122,8 @@ def shortlist(
     eta, estimate = scores[unlabeled], model.prior_estimate_
     basis: Basis
     if own.checked.any():
-        basis, (hidden, eta) = "checked", _by_checks(own, eta)
+        basis = "checked"
+        hidden, eta = _by_checks(own, eta)
     else:
         # Following a list up empties the top of U, as if nothing had been there. So the
         # probabilities come from the table as it was, and the answers improve only their order.
@@ -127,7 +132,8 @@ def shortlist(
         if prior is None:
             basis, hidden = "ceiling", _ceiling(own, eta, estimate)
         else:
-            basis, (hidden, eta) = "given", _by_prior(own, eta, prior)
+            basis = "given"
+            hidden, eta = _by_prior(own, eta, prior)
 
     link = recalibration.link_through(scores[unlabeled], eta)
     weak = tells_little(scores[known], scores[unlabeled], estimate.value)

@@ -17,7 +17,7 @@ from .options import Labelling, Reading
 from .study import Study
 
 if TYPE_CHECKING:
-    from pu_lib.discover.shortlisting import Shortlist
+    from pu_lib import Shortlist
 
     from ..report.listing import Listing
 

@@ -27,7 +27,8 @@ def likely_follow_ups(scores: np.ndarray, positive: np.ndarray, negative: np.nda
     finds = listed[positive[listed]]
     evenly = np.diff(np.floor(np.arange(len(finds) + 1) * (1 - known_before))) > 0
     marked[finds[evenly]] = marked[listed[negative[listed]]] = True
-    return marked & ((positive & ~marked).sum() >= 2)
+    enough_are_left = (positive & ~marked).sum() >= 2  # for a model to learn from
+    return marked if enough_are_left else np.zeros_like(marked)
 
 
 def _length_of_the_list(positive: np.ndarray, negative: np.ndarray) -> int:

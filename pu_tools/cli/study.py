@@ -26,7 +26,7 @@ from .opening import Opened, open_table
 from .options import Aim, Labelling, Learning, Reading
 
 if TYPE_CHECKING:
-    from pu_lib.discover.shortlisting import Shortlist
+    from pu_lib import Shortlist
 
 _DISTINCT = 0.99  # of the rows: then a match between two files is hardly chance
 
@@ -60,8 +60,10 @@ class Study:
         fit = partial(shortlist, self.ordered_X, prior=prior, random_state=seed, **asdict(aim))
         with self.noting_warnings():
             result, y, negative = fit(**rows), rows["y"], rows["known_negative"]
+            if result.basis != "ceiling":
+                return result
             found = likely_follow_ups(result.model.training_proba_[:, 1], y, negative)
-            if result.basis != "ceiling" or not found.any():
+            if not found.any():
                 return result
             self.warnings.append(
                 "The known negatives are among the likeliest rows, as they are once a list has been "
@@ -69,10 +71,9 @@ class Study:
                 "have been found that way. That is a guess, and the count is rough: keep such "
                 "outcomes in a column of their own, and name it with --answers."
             )
-            answers = np.where(found, y, rows["answers"])
-            return fit(
-                **rows | {"y": y & ~found, "known_negative": negative & ~found, "answers": answers}
-            )
+            rows["answers"] = np.where(found, y, rows["answers"])
+            rows["y"], rows["known_negative"] = y & ~found, negative & ~found
+            return fit(**rows)
 
     @cached_property
     def ordered_X(self) -> pd.DataFrame:

@@ -1,11 +1,11 @@
 """What the reader must know before any number, the gravest first."""
 
 from pu_lib import Shortlist
+from pu_lib.discover.pu_classifier import FEW_POSITIVES
 
 from .run import Run
 from .wording import as_given, counted, number, percent
 
-_FEW = 10  # known positives: with fewer, the interval of any recall spans about half of the scale
 _MOST = 0.5  # of the rows: a longer list saves less work than it leaves
 
 
@@ -25,7 +25,7 @@ def about_the_model(result: Shortlist) -> list[str]:
             "The columns tell almost nothing: the known positives look much like the other rows, "
             "so the ranking is little better than chance. Add columns that tell them apart."
         )
-    if known < _FEW:
+    if known < FEW_POSITIVES:
         lines.append(
             f"There are only {known} known positives, too few to rely on. "
             "The ranking may change a lot when more are labelled."
@@ -46,13 +46,13 @@ def _about_the_list(run: Run) -> list[str]:
             "--top N lists the N likeliest rows anyway."
         ]
     if goal.top is None and k > _MOST * len(ranked):
-        doubt = (
-            "Either most rows are positives or the columns tell little, and only checks can say. "
-        )
-        return [
-            f"The list holds {percent(k / len(ranked))} of the rows, so it saves little work. "
-            f"{doubt * run.at_best}--top N lists only the N likeliest."
-        ]
+        text = f"The list holds {percent(k / len(ranked))} of the rows, so it saves little work."
+        if run.at_best:
+            text += (
+                " Either most rows are positives or the columns tell little, "
+                "and only checks can say."
+            )
+        return [f"{text} --top N lists only the N likeliest."]
     return []
 
 

@@ -91,7 +91,8 @@ def on_the_count(run: Run) -> Iterator[str]:
         yield from _checked_count(result, where)
         return
     if answered := np.sum(~np.isnan(result.answers)):
-        yield f"Followed up so far: {counted(answered, 'row')}, with {counted(result.found, 'positive')}."
+        finds = counted(result.found, "positive")
+        yield f"Followed up so far: {counted(answered, 'row')}, with {finds}."
     left, most = result.hidden.value - result.found, result.hidden.high - result.found
     noun = "more positive" if answered else "positive"
     if run.blind:
@@ -155,20 +156,21 @@ def _promise(run: Run) -> Iterator[str]:
     opening = {"ceiling": "At best, ", "given": "Then ", "checked": ""}[run.result.basis]
     start = f"{opening}{roughly(real)} of the {number(k)} listed rows".capitalize()
     if k == 1:
-        yield f"The listed row is real with a probability of {'at best ' * run.at_best}{percent(real)}."
+        yield f"The listed row is real with a probability of {run.hedge}{percent(real)}."
     elif run.at_best:
         yield f"{start} will be such positives (precision at best {percent(real / k)})."
     else:
         yield f"{start} will be real (precision {percent(real / k)})."
     if run.result.basis == "checked" and real:
         recall = real / run.to_find
+        lift = recall * len(listing.ranked) / k
         yield (
-            f"The list catches {about(recall)} of the positives still to find (recall), and a listed row is "
-            f"{times(recall * len(listing.ranked) / k)} times as likely as a random row to be one."
+            f"The list catches {about(recall)} of the positives still to find (recall), and a "
+            f"listed row is {times(lift)} times as likely as a random row to be one."
         )
     if goal.gain and goal.cost:
-        profit = estimate(run.profit(k, real))
-        line = f"Expected profit: {'at best ' * run.at_best}{profit}, after costs of {estimate(k * goal.cost)}."
+        profit, costs = estimate(run.profit(k, real)), estimate(k * goal.cost)
+        line = f"Expected profit: {run.hedge}{profit}, after costs of {costs}."
         if run.at_best:
             line += (
                 f" It is a loss if under {100 * goal.cost / goal.gain:.2g}% of the list is real."

@@ -114,9 +114,8 @@ def _influences(
     effects = pd.Series(reasons.overall, dtype=float).groupby(source).sum()
     influences = []
     for column, effect in effects.sort_values(ascending=False, kind="stable").items():
-        alike = {
-            source[f] for own, fs in reasons.alike.items() if source[own] == column for f in fs
-        }
+        own = [feature for feature in reasons.alike if source[feature] == column]
+        alike = {source[other] for feature in own for other in reasons.alike[feature]}
         names = sorted(column_name(table, other) for other in alike - {column})
         rows = sum(column in columns for columns in by_column)
         influences.append(

@@ -91,7 +91,7 @@ def _answer(run: Run) -> Answer:
     if not k:
         return Answer("No row made the list")
     if k == 1:
-        chance = f"Its probability of being real is {'at best ' * run.at_best}{percent(real)}."
+        chance = f"Its probability of being real is {run.hedge}{percent(real)}."
         return Answer("One row made the list", chance)
     if run.at_best:
         return Answer(
@@ -100,12 +100,14 @@ def _answer(run: Run) -> Answer:
             "real, and it may be far fewer.",
         )
     headline = f"{roughly(real)} of these {number(k)} rows will be real".capitalize()
-    return Answer(headline + ", if the given prior is right" * (run.result.basis == "given"))
+    if run.result.basis == "given":
+        headline += ", if the given prior is right"
+    return Answer(headline)
 
 
 def _figures(run: Run) -> Iterator[Figure]:
     result, k, real = run.result, run.listing.k, run.listing.real
-    best = ", at best" * run.at_best
+    best = ", at best" if run.at_best else ""
     yield Figure("On the list", number(k), f"of {counted(len(run.listing.ranked), 'row')}")
     if result.basis == "checked" or run.applied or result.lift.low <= 1:
         yield Figure(f"Real{best}", number(real), f"{percent(real / k)} of the list", "about")

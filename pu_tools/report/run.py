@@ -28,6 +28,11 @@ class Run:
         return self.result.basis == "ceiling"
 
     @property
+    def hedge(self) -> str:
+        """The words to put before a figure that is made from the probabilities."""
+        return "at best " if self.at_best else ""
+
+    @property
     def blind(self) -> bool:
         """Whether that ceiling is so loose that no figure made from it is worth showing."""
         return self.at_best and self.result.weak

@@ -41,7 +41,8 @@ class Answers:
         """What the sheet calls its column of chances or of answers, or will."""
         if bare in self.sheet:
             return self.table.names[self.sheet[bare]]
-        for other, column in self.sheet.items():
+        if self.sheet:  # it has the other column, whose prefix the new one takes
+            [(other, column)] = self.sheet.items()
             prefix = self.table.names[column].rstrip()[: -len(other)]
         return prefix + bare
 

@@ -1,4 +1,4 @@
-"""What kind of thing a column holds. It is decided here and nowhere else."""
+"""What kind of thing a column of a user's file holds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
