@@ -38,10 +38,16 @@ def records(values: Values) -> Values:
 
 
 def _repeats_the_header(table: Table) -> np.ndarray:
-    """A copy may stop short, as it does once a command has added columns to the table."""
+    """A copy may stop short, as it does once a command has added columns to the table.
+
+    But it must reach a real name: data can equal the 1, 2, ... that stand for a missing header.
+    """
+    first_name = next((j for j, name in enumerate(table.names) if name != str(j + 1)), None)
+    if first_name is None:
+        return np.zeros(len(table.cells), bool)
     same = np.ones(len(table.cells), bool)
     for column, name in enumerate(table.names):
-        allowed = [name] if column < 2 else [name, ""]
+        allowed = [name] if column <= max(first_name, 1) else [name, ""]
         same &= table.text(column).isin(allowed).to_numpy()
         if not same.any():
             break

@@ -227,3 +227,10 @@ def test_a_private_output_stays_private(decide, tmp_path):
     decide(CLEAN, "--out", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
     assert "selected" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_a_row_is_no_copy_of_the_numbers_that_stand_for_a_header(decide):
+    result = decide("0.1\n1\n0.9\n", "--no-header", "--probability", 1)
+    assert [row[-1] for row in parsed(result.stdout)] == ["selected", "0", "1", "1"]
+    again = decide("1,2,selected\n1,2,\n0.1,5,0\n", "--probability", 1, "--prefix", "new_")
+    assert [row[-1] for row in parsed(again.stdout)] == ["new_selected", "1", "0"]
