@@ -84,9 +84,11 @@ class RampClassifierCV(RampModel):
         once, and each fold uses those among its training rows.
     exhaustive : bool
         Try every candidate on every fold. Otherwise, past 500 rows, all are tried on the first
-        fifth of the folds, and only the best third of them, or eight if that is more, on the rest.
+        fifth of the folds, and only the best third, or eight if that is more, on the rest. The
+        best are those whose two held-out risks have the lowest sum.
     n_jobs : int, optional
         The number of threads: by default one, and with −1 one for each core. It changes no result.
+        Each thread holds a kernel map of its own.
 
     Attributes
     ----------
@@ -177,37 +179,36 @@ class RampClassifierCV(RampModel):
         self._risk_of(samples, weights)  # refuse a bad prior before the long part
         lams = _grid("lams", self.lams)[::-1]
         table, gammas = self._table_and_gammas(rows, samples, weights)
-        folds = self._folds(rows, samples, weights, groups)
         lam, gamma = np.array(list(product(lams, gammas))).T  # the candidates, smoothest first
+        folds = self._folds(rows, samples, weights, groups)
 
-        n_finalists = len(lam)
-        if not self.exhaustive and np.count_nonzero(weights) > _EXHAUSTIVE_UP_TO:
-            n_finalists = min(max(len(lam) // 3, _FEWEST_FINALISTS), len(lam))
+        # Every candidate runs in the heats, which may be all the folds.
+        n_finalists = self._count_finalists(len(lam), np.count_nonzero(weights))
         n_heats = len(folds) if n_finalists == len(lam) else ceil(len(folds) / 5)
         heats, finals = folds[:n_heats], folds[n_heats:]
         on_fit = counter(progress, len(heats) * len(lam) + len(finals) * n_finalists + 1)
-
         totals = self._summed_risks(table, samples, weights, heats, lam, gamma, on_fit)
         if finals:
-            finalists, dropped = np.split(
-                np.argsort(totals.sum(axis=0), kind="stable"), [n_finalists]
-            )
-            finalists.sort()
-            totals[:, dropped] = np.nan
-            totals[:, finalists] += self._summed_risks(
-                table, samples, weights, finals, lam[finalists], gamma[finalists], on_fit
+            best_first = np.argsort(totals.sum(axis=0), kind="stable")
+            kept = np.sort(best_first[:n_finalists])
+            totals[:, best_first[n_finalists:]] = np.nan
+            totals[:, kept] += self._summed_risks(
+                table, samples, weights, finals, lam[kept], gamma[kept], on_fit
             )
         del table  # the refit needs its memory
+
         errors, ramps = totals / len(folds)
         self.cv_results_ = {"lam": lam, "gamma": gamma, "zero_one": errors, "ramp": ramps}
-
-        tied = errors <= np.nanmin(errors) + _TIE
-        still_tied = tied & (ramps <= ramps[tied].min() + _TIE)
-        best = np.argmax(still_tied)  # the first is the smoothest
+        best = _best(errors, ramps)
         self.lam_ = float(lam[best])
         self._fit(rows, samples, weights, self.lam_, float(gamma[best]))
         on_fit()
         return self
+
+    def _count_finalists(self, n_candidates: int, n_rows: int) -> int:
+        if self.exhaustive or n_rows <= _EXHAUSTIVE_UP_TO:
+            return n_candidates
+        return min(max(n_candidates // 3, _FEWEST_FINALISTS), n_candidates)
 
     def _table_and_gammas(
         self, rows: np.ndarray, samples: np.ndarray, weights: np.ndarray
@@ -280,6 +281,12 @@ class RampClassifierCV(RampModel):
         if failures:
             self._warn_unconverged(f"{failures} of the search's fits")
         return totals
+
+
+def _best(errors: np.ndarray, ramps: np.ndarray) -> int:
+    """The first, and so the smoothest, of the candidates that tie on both risks."""
+    tied = errors <= np.nanmin(errors) + _TIE
+    return int(np.argmax(tied & (ramps <= ramps[tied].min() + _TIE)))
 
 
 def _grid(name: str, values: ArrayLike) -> list[float]:

@@ -17,7 +17,8 @@ _SETTLED = 0.2  # they end when one moves the near rows by this share of their b
 
 def pays(n: int, width: int) -> bool:
     """Whether a problem of this shape is long enough to gain by it."""
-    return n > max(2 * _fewest_near(n, width), 1000)
+    cost_of_a_pass = n * (width + 10)
+    return n > 2 * _fewest_near(n, width) and cost_of_a_pass > 100_000
 
 
 def solve(problem: Problem, start: Point) -> Point | None:
