@@ -11,7 +11,7 @@ from .sides import Sides
 FOLDS = 5
 MOST_POSITIVES = 2000  # in a bag, for speed
 OTHERS_PER_POSITIVE = 8  # more add little, since the positives' noise then dominates
-FEWEST_OTHERS = 800  # so many are cheap, however few the positives
+FEWEST_OTHERS = 300  # however few the positives; with more, fewer bags could score each row
 
 
 @dataclass(frozen=True)

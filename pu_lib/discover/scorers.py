@@ -9,12 +9,12 @@ from typing import Any
 from lightgbm import LGBMClassifier
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import RidgeClassifier
-from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 
 from ..errors import InputError
 from .committee import Scorer
 from .kernel_ridge import MaternRidge
+from .lasso import Lasso
 from .trees import Trees
 
 
@@ -34,7 +34,6 @@ def _boosting(**settings: Any) -> LGBMClassifier:
     )
 
 
-_LASSO = LinearSVC(C=0.003, penalty="l1", class_weight="balanced", tol=1e-3, max_iter=10_000)
 # Random thresholds make the bags' mean smooth. The best ones find a class that has sharp edges.
 _SMOOTH = _boosting(
     extra_trees=True, n_estimators=80, num_leaves=16, min_child_samples=5, max_bin=63
@@ -44,7 +43,7 @@ _SHARP = _boosting(
 )
 FIRST_ROUND = {
     "linear": Scorer(_ridge(800.0), "dense"),
-    "lasso": Scorer(_LASSO, "telling"),
+    "lasso": Scorer(Lasso(z=3.0), "telling"),
     "words": Scorer(_ridge(1.3), "words"),
     "codes": Scorer(_ridge(8.0), "codes"),
     "kernel": Scorer(MaternRidge(lam=1e-3), "narrow"),
