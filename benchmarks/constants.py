@@ -33,7 +33,7 @@ DRAW = 100
 # Each scorer's settings, the factor by which to vary each, and the tables that try them.
 SETTINGS = {
     "linear": ({"alpha": 4}, "tables"),
-    "lasso": ({"C": 2}, "wide"),
+    "lasso": ({"z": 1.5}, "wide"),
     "words": ({"alpha": 4}, "text"),
     "codes": ({"alpha": 4}, "categories"),
     "kernel": ({"lam": 4}, "tables"),
@@ -43,7 +43,12 @@ SETTINGS = {
     "kernel, relabelled": ({"lam": 4}, "tables"),
     "trees, relabelled": ({"leaf": 2}, "tables"),
 }
-CONSTANTS = (bags, "OTHERS_PER_POSITIVE"), (kernel_ridge, "CENTRES"), (blending, "PENALTY")
+CONSTANTS = (
+    (bags, "OTHERS_PER_POSITIVE"),
+    (bags, "FEWEST_OTHERS"),
+    (kernel_ridge, "CENTRES"),
+    (blending, "PENALTY"),
+)
 RULES = {
     "three thresholds": lambda q: (q[0] > 0.7) & (q[11] < 0.4) & (q[3] > 0.45),
     "three corners": lambda q: (q[0] > 0.8) & (q[11] < 0.2) | (q[12] > 0.97) | (q[2] + q[3] < 0.2),

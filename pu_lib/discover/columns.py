@@ -63,7 +63,7 @@ def _kind(column: pd.Series) -> Kind:
         return "dates"
     if inferred.startswith("timedelta"):
         return "durations"
-    if inferred == "string" and _is_text(column.dropna()):
+    if inferred == "string" and is_text(column.dropna()):
         return "text"
     return "categories" if inferred in _WORDS else "numbers"
 
@@ -77,7 +77,7 @@ def _are_dates(column: pd.Series) -> bool:
     return bool(pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce").notna().all())
 
 
-def _is_text(cells: pd.Series) -> bool:
+def is_text(cells: pd.Series) -> bool:
     """Cells that seldom repeat, or many different phrases. Serial numbers are only names."""
     distinct = pd.Series(cells.unique(), dtype=str)
     if distinct.str.fullmatch(_SERIAL).mean() > 0.5:

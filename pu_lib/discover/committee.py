@@ -64,9 +64,11 @@ class Committee:
             return take(rows.table, rows.positions)
         if view == "everything" and rows.sparse:
             return sparse.hstack([rows.dense, *rows.sparse.values()], "csr")
-        if view == "telling" or (view == "narrow" and rows.dense.shape[1] > WIDE):
-            return rows.dense[:, self.telling]
-        return rows.sparse.get(view) if view in ("words", "codes") else rows.dense
+        if view in ("words", "codes"):
+            return rows.sparse.get(view)
+        screened = view == "telling" or (view == "narrow" and rows.dense.shape[1] > WIDE)
+        # In single precision, the rounding of a row's score would depend on the rest of its batch.
+        return (rows.dense[:, self.telling] if screened else rows.dense).astype(float)
 
 
 def _seeded(model: Any, seed: int) -> Any:

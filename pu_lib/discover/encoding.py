@@ -84,6 +84,7 @@ class Encoder:
         if not kinds:
             return np.zeros((len(frame), 1))
         numbers = columns.quantities(frame.iloc[:, list(self.quantities)], kinds)
+        numbers = np.ascontiguousarray(numbers)  # so that sums round alike for any frame's layout
         with as_input_error():
             check_magnitude(check_array(numbers, ensure_all_finite="allow-nan", input_name="X"))
         dates = [columns.calendar(numbers[:, j]) for j, kind in enumerate(kinds) if kind == "dates"]

@@ -24,8 +24,7 @@ class MaternRidge(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.centres_ = np.vstack([X[y][: CENTRES // 2], X[~y][:CENTRES]])[:CENTRES]
-        centres = self.centres_.astype(float)
-        self.gamma_ = median_gamma(squared_distances(centres, centres))
+        self.gamma_ = median_gamma(squared_distances(self.centres_, self.centres_))
         weight = compute_sample_weight("balanced", y) / len(y)
         features = self._kernel(X).astype(float)
         mean = weight @ features
@@ -43,5 +42,5 @@ class MaternRidge(ClassifierMixin, BaseEstimator):
         return np.hstack([self._kernel(X[rows]) @ self.coef_ for rows in blocks]) + self.intercept_
 
     def _kernel(self, X: np.ndarray) -> np.ndarray:
-        r = np.sqrt(3 * self.gamma_ * squared_distances(X, self.centres_))
+        r = np.sqrt(3 * self.gamma_ * squared_distances(X, self.centres_), dtype=np.float32)
         return (1 + r) * np.exp(-np.minimum(r, 50))  # subnormal numbers are very slow

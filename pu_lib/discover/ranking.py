@@ -97,7 +97,8 @@ def _weights(sample: Sample, scores: np.ndarray) -> np.ndarray:
 def _relabelled(sample: Sample, scores: np.ndarray) -> list[np.ndarray]:
     """For each bag, its positives and those of its unlabeled rows that are probably positive too.
 
-    Only that bag's own scores pick them, so the second round has not seen the fold left out either.
+    That bag's own scorers pick them, so the second round has not seen the fold left out either. Only
+    the blend's few weights, and the share to relabel, come from all the folds.
     """
     sides, alone = sample.sides, sample.bags.at_home(scores)
     p, u = sides.labelled & sample.counts[sample.rows], alone[sides.unlabeled]

@@ -172,8 +172,8 @@ class Shortlist:
     def recall(self) -> Estimate:
         """The share of the known positives that score high enough for the list.
 
-        That is its recall of positives like them, and needs no prior. The 90% interval is exact,
-        and copies or rows of one group count once.
+        That is its recall of positives like them, and needs no prior. The 90% interval is the
+        binomial one, and copies or rows of one group count once.
         """
         if not self.k:
             return Estimate(0.0, 0.0, 0.0)

@@ -32,7 +32,7 @@ class Trees(ClassifierMixin, BaseEstimator):
     @config_context(skip_parameter_validation=True)
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         rng, weight = check_random_state(self.random_state), compute_sample_weight("balanced", y)
-        self.trees_ = []
+        X, self.trees_ = np.ascontiguousarray(X, np.float32), []
         for _ in range(self.count):
             rows = rng.permutation(len(y))[: min(int(np.ceil(self.share * len(y))), MOST_ROWS)]
             tree = DecisionTreeRegressor(

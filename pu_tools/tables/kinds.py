@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pu_lib.discover.columns import is_text
+
 from . import dates
 from .stack import Stack
 from .values import GAPS
@@ -104,8 +106,8 @@ def read_column(stack: Stack, column: int, as_codes: bool = False) -> Column:
         numeric = None if _are_codes(given) else _as_numbers(stack, column, given)
         if numeric and _are_quantities(given, numeric):
             return numeric
-    is_text = not as_codes and _is_text(given.dropna())
-    return _as_words(Kind.TEXT if is_text else Kind.CATEGORY, words)
+    free = not as_codes and _is_text(given.dropna())
+    return _as_words(Kind.TEXT if free else Kind.CATEGORY, words)
 
 
 def read_column_like(model: Column, stack: Stack, column: int) -> Column:
@@ -197,9 +199,9 @@ def _remarks(some: pd.Series, words: pd.Series) -> pd.Series | None:
 
 
 def _is_text(words: pd.Series) -> bool:
-    """Many phrases, that differ in more than a number."""
+    """What the model would read as text, if it has many phrases that differ in more than a number."""
     cells = words.drop_duplicates()
-    if len(cells) <= max(_FEW, len(words) / _ROWS_OF_A_CATEGORY):
+    if len(cells) <= max(_FEW, len(words) / _ROWS_OF_A_CATEGORY) or not is_text(words):
         return False
     wording = cells.str.replace(r"[a-z]*\d[a-z\d]*", "", regex=True)
     lengths = pc.count_substring_regex(pa.array(wording), _WORD)

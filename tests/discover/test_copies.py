@@ -40,7 +40,7 @@ def test_repeats_give_the_answer_without_them(once, repeated, noise):
     source = np.r_[np.arange(1100), np.flatnonzero(repeated)]
     rows = X[source] + np.random.default_rng(1).normal(0, noise, (len(source), 6))
     model = PUClassifier().fit(rows, Y[source])
-    assert once.prior_ == pytest.approx(0.3, abs=0.05)
+    assert once.prior_ == pytest.approx(0.3, abs=0.07)  # about two standard errors
     assert_as_without_repeats(model, once, source)
     assert np.mean(model.groups_[1100:] == model.groups_[source[1100:]]) > 0.98
 
