@@ -183,7 +183,7 @@ class RampClassifierCV(RampModel):
         folds = self._folds(rows, samples, weights, groups)
 
         # Every candidate runs in the heats, which may be all the folds.
-        n_finalists = self._count_finalists(len(lam), np.count_nonzero(weights))
+        n_finalists = self._count_finalists(len(lam), int(np.count_nonzero(weights)))
         n_heats = len(folds) if n_finalists == len(lam) else ceil(len(folds) / 5)
         heats, finals = folds[:n_heats], folds[n_heats:]
         on_fit = counter(progress, len(heats) * len(lam) + len(finals) * n_finalists + 1)
