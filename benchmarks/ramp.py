@@ -1,20 +1,34 @@
 """The fast ramp solver against cvxpy, and its search against scikit-learn's."""
 
+import time
+from contextlib import suppress
+from functools import partial
 from itertools import product
+from typing import Any
 
-import joblib
 import numpy as np
+import pandas as pd
 from scipy.stats import bootstrap, gmean
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from pu_lib import BENCHMARKS, RampClassifier, RampClassifierCV, Risk, draw_samples
+from pu_lib import BENCHMARKS, RampClassifier, RampClassifierCV, Samples, draw_samples
 from pu_lib.experiments.protocol import FIGURES, LINEAR_LAM, RISKS, Draw, run_draw
 from pu_lib.learn import kernel_map
 from pu_lib.learn.ramp_cv import GAMMA_FACTORS
-from pu_lib.learn.solvers import cccp
 
-from .measure import REPEATS, SEED, Timed, markdown, ratios, seconds, timed, times
+from .measure import (
+    REPEATS,
+    SEED,
+    Timed,
+    cpu_timed,
+    duration,
+    fresh,
+    markdown,
+    ratios,
+    times,
+    with_error,
+)
 from .rival import highs_solver
 
 RIVALS = {"highs": "dual, HiGHS", "cvxpy": "primal, Clarabel"}
@@ -22,8 +36,26 @@ PRIORS = 0.05, 0.2, 0.5, 0.8, 0.95
 LAMS = 1e-1, 1e-3, 1e-5
 LINEAR_PROBLEMS = 30
 DRAWS_A_SET = 2
-SEARCHES = {225: BENCHMARKS, 1000: ("banana", "magic", "twonorm"), 3000: ("magic", "twonorm")}
+# Rows: the data sets, and the draws from each. The search was tuned on banana, phoneme, waveform
+# and spambase, and past 500 rows, where that matters, none of them is here.
+SEARCHES = {
+    200: (BENCHMARKS, 1),
+    1000: (("image", "magic", "twonorm"), 6),
+    3000: (("magic", "twonorm"), 2),
+    10_000: (("magic",), 1),
+}
+MOST_EXACT = 3000  # rows; the exact map's exhaustive search takes cubic time
+PATIENCE = 240  # seconds
+CACHE = 1000  # MB, so that SVC can keep its whole kernel matrix
 LONG_ROWS = 10_000, 100_000
+LONG_MODELS = {
+    "Ramp, linear": "RampClassifier(prior=0.5)",
+    "Ramp, kernel": "RampClassifier(prior=0.5, kernel='gaussian')",
+    "Its search, one candidate": "RampClassifierCV(prior=0.5, lams=[0.1], gammas=[0.01])",
+    "Logistic, kernel": "ConvexPUClassifier(0.5, kernel='gaussian')",
+    "Double hinge, kernel": "ConvexPUClassifier(0.5, 'double_hinge', kernel='gaussian')",
+    "Non-negative, kernel": "NonNegativePUClassifier(0.5, kernel='gaussian')",
+}
 SAME = 1e-4  # objectives this close count as equal
 
 Fit = tuple[RampClassifier, np.ndarray, np.ndarray]
@@ -37,31 +69,9 @@ def linear_speed() -> str:
     return _race([_linear_fit(i, PRIORS[i % 5]) for i in range(LINEAR_PROBLEMS)])
 
 
-def starts() -> str:
-    rows = []
-    for prior in PRIORS:
-        gains = []
-        for i in range(3 * LINEAR_PROBLEMS):
-            model, X, y = _linear_fit(i, prior)
-            risk, nothing = Risk.of(model.risk, y, prior).fold(), np.zeros(len(y), bool)
-            step = cccp.SOLVERS["fast"](X, risk)
-            plain = cccp.iterate(X, risk, model.lam, step, nothing, model.max_iter)
-            gains.append(plain.objectives[-1] - model.fit(X, y).objective_)
-        gains = np.round(gains, 4) + 0.0  # adding 0 removes the sign of −0
-        rows.append(
-            {
-                "Prior": prior,
-                "Lower in": f"{np.sum(gains > SAME)} of {len(gains)}",
-                "Mean gain": f"{gains.mean():.3f}",
-                "Range": f"{gains.min():.3f} to {gains.max():.3f}",
-            }
-        )
-    return markdown(rows)
-
-
 def throughput() -> str:
     draws = _fresh_draws()
-    runs = joblib.Parallel(n_jobs=2)(joblib.delayed(_run_both)(draw) for draw in draws)
+    runs = [_run_both(draw) for draw in draws]
     ours, theirs = np.array([[run.seconds for run in pair] for pair in runs]).T
     same = [
         our_row.error == their_row.error
@@ -84,34 +94,68 @@ def throughput() -> str:
 
 
 def search() -> str:
-    RampClassifier(prior=0.5).fit([[0], [1]], [0, 1])  # load the solver
+    _load_solver()
     rows = []
-    for n, datasets in SEARCHES.items():
-        ours, theirs = np.transpose([_search_times(name, n) for name in datasets])
+    for n, (datasets, n_draws) in SEARCHES.items():
+        runs = [[_search(name, n, SEED + i) for i in range(n_draws)] for name in datasets]
+        ours = np.array([draws[0].seconds for draws in runs])
+        theirs = np.array([_svc_search_seconds(name, n) for name in datasets])
+        errors = pd.DataFrame([run.result for draws in runs for run in draws])
+        excess = errors["default"] - errors["exhaustive"]
+        stopped = theirs.max() > PATIENCE
         rows.append(
             {
                 "Rows": f"{n:,}",
-                "Data sets": len(datasets),
-                "Ours": times(ours),
-                "`SVC`": times(theirs),
-                "Ratio": ratios(theirs / ours),
-                "We lose on": np.sum(ours > theirs),
+                "Ours": times(ours) if len(ours) > 1 else duration(ours[0]),
+                "Ratio": f"over {min(theirs / ours):.0f}×" if stopped else ratios(theirs / ours),
+                "Draws": len(errors),
+                "Error, %": f"{errors['default'].mean():.1f}",
+                "Above exhaustive": with_error(excess, 2).removesuffix(" ± nan"),
             }
         )
     return markdown(rows)
 
 
+def long_fit() -> str:
+    _load_solver()
+    samples = draw_samples("magic", 0.5, 5000, 5000, 0, SEED)
+    X, y = samples.training_set("pn")
+    ours = partial(RampClassifier, "pn", 0.5, kernel="gaussian")
+    gamma = 1 / (X.shape[1] * X.var())  # SVC's default
+    models = {
+        "`SVC()`": SVC(cache_size=CACHE),
+        **{f"`SVC`, C = {C}": SVC(C=C, cache_size=CACHE) for C in (10, 100)},
+        "Ours, defaults": ours(),
+        **{f"Ours, λ = {lam:.0e}": ours(lam=lam, gamma=gamma) for lam in (1e-3, 1e-4, 1e-5)},
+        "Ours, defaults but every centre": ours(n_centres="all"),
+    }
+    rows = []
+    for name, model in models.items():
+        elapsed = cpu_timed(model.fit, X, y).seconds
+        error = _error(model, samples)
+        rows.append({"Model": name, "Fit": duration(elapsed), "Error, %": f"{error:.1f}"})
+    return markdown(rows)
+
+
 def growth() -> str:
-    RampClassifier(prior=0.5).fit([[0], [1]], [0, 1])  # load the solver
-    rows, rng = [], np.random.default_rng(SEED)
-    for prior in 0.2, 0.5, 0.8:
-        row: dict[str, object] = {"Prior": prior}
+    rows = []
+    for name, model in LONG_MODELS.items():
+        row = {"Model": name}
         for n in LONG_ROWS:
-            problems = (_long_problem(n, prior, rng) for _ in range(REPEATS))
-            fit = RampClassifier("pu", prior).fit
-            row[f"{n:,} rows"] = times([seconds(fit, X, y) for X, y in problems])
+            imports = f"from pu_lib import {model.split('(')[0]}; from benchmarks import ramp"
+            process = fresh("-c", f"{imports}; print(ramp.long_seconds({model}, {n}))")
+            row[f"{n:,} rows"] = f"{duration(float(process.output))}, {process.peak:,.0f} MB"
         rows.append(row)
     return markdown(rows)
+
+
+def long_seconds(model: Any, n: int) -> float:
+    """The time to fit two Gaussian classes in 50 columns, with a tenth of the rows labelled."""
+    _load_solver()
+    rng, known = np.random.default_rng(SEED), np.arange(n) < n // 10
+    truth = np.where(known | (rng.random(n) < model.prior), 1, -1)
+    X = rng.normal(size=(n, 50)) + truth[:, None] / np.sqrt(50)
+    return cpu_timed(model.fit, X, known).seconds
 
 
 def _race(fits: list[Fit]) -> str:
@@ -123,7 +167,9 @@ def _race(fits: list[Fit]) -> str:
         for solver in solvers:  # load them
             RampClassifier(prior=0.5, solver=solver).fit([[0], [1], [2]], [0, 0, 1])
         for repeat, (i, (model, X, y)), solver in product(range(REPEATS), enumerate(fits), solvers):
-            elapsed[solver][repeat, i] = seconds(model.set_params(solver=solver).fit, X, y)
+            elapsed[solver][repeat, i] = cpu_timed(
+                model.set_params(solver=solver).fit, X, y
+            ).seconds
             objectives[solver][i] = model.objective_
 
     typical = {solver: np.median(elapsed[solver], axis=0) for solver in solvers}
@@ -173,18 +219,46 @@ def _run_both(draw: Draw) -> list[Timed]:
     with highs_solver():
         for solver in solvers:  # load them
             run_draw(Draw("gaussians", 0.5, 5, 5, 5, SEED), solver)
-        return [timed(run_draw, draw, solver) for solver in solvers]
+        return [cpu_timed(run_draw, draw, solver) for solver in solvers]
 
 
-def _search_times(dataset: str, n: int) -> tuple[float, float]:
-    X, y = draw_samples(dataset, 0.5, n // 9, 0, n - n // 9, SEED).training_set("pu")
+def _load_solver() -> None:
+    RampClassifier(prior=0.5).fit([[0], [1]], [0, 1])
+
+
+def _pu_samples(dataset: str, n: int, seed: int) -> Samples:
+    return draw_samples(dataset, 0.5, n // 9, 0, n - n // 9, seed)
+
+
+def _error(model: Any, samples: Samples) -> float:
+    """In percent, at a prior of a half."""
+    missed = np.mean(model.decision_function(samples.test_positive) <= 0)
+    return 50 * (missed + np.mean(model.decision_function(samples.test_negative) > 0))
+
+
+def _search(dataset: str, n: int, seed: int) -> Timed:
+    """The default search's time, with its test error and the exhaustive search's."""
+    samples = _pu_samples(dataset, n, seed)
+    X, y = samples.training_set("pu")
+    elapsed, default = cpu_timed(RampClassifierCV("pu", 0.5).fit, X, y)
+    n_centres = "all" if n <= MOST_EXACT else "auto"
+    exhaustive = RampClassifierCV("pu", 0.5, n_centres=n_centres, exhaustive=True).fit(X, y)
+    errors = {"default": _error(default, samples), "exhaustive": _error(exhaustive, samples)}
+    return Timed(elapsed, errors)
+
+
+def _svc_search_seconds(dataset: str, n: int) -> float:
+    """It is stopped after the first fit that ends past ``PATIENCE``."""
+    X, y = _pu_samples(dataset, n, SEED).training_set("pu")
     gammas = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(kernel_map.squared_distances(X, X)))
-    ours = RampClassifierCV("pu", 0.5, gammas=gammas)
-    theirs = GridSearchCV(SVC(), {"C": np.logspace(-1, 3, 5), "gamma": gammas})
-    return seconds(ours.fit, X, y), seconds(theirs.fit, X, y)
+    grid = {"C": np.logspace(-1, 3, 5), "gamma": gammas}
+    start = time.process_time()
 
+    def score(model: SVC, X: np.ndarray, y: np.ndarray) -> float:
+        if time.process_time() - start > PATIENCE:
+            raise TimeoutError
+        return model.score(X, y)
 
-def _long_problem(n: int, prior: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    known = np.arange(n) < n // 10
-    truth = np.where(known | (rng.random(n) < prior), 1, -1)
-    return rng.normal(size=(n, 50)) + truth[:, None] / np.sqrt(50), known
+    with suppress(TimeoutError):
+        GridSearchCV(SVC(cache_size=CACHE), grid, scoring=score, error_score="raise").fit(X, y)
+    return time.process_time() - start
