@@ -1,7 +1,7 @@
 """The evidence for PUClassifier's constants: what each other value gains, on draws kept for tuning.
 
-A constant moves if another value gains more than two standard errors, and costs no more time. For
-the ranking, where so many are tried, the gain must also reach a quarter of a point.
+``python -m benchmarks.constants`` prints it, in about 25 minutes. Some sixty values are tried, so a few
+gain two standard errors by luck. Before you move a constant, try it on further draws.
 """
 
 import warnings
@@ -36,12 +36,12 @@ SETTINGS = {
     "lasso": ({"z": 1.5}, "wide"),
     "words": ({"alpha": 4}, "text"),
     "codes": ({"alpha": 4}, "categories"),
-    "kernel": ({"lam": 4}, "tables"),
+    "kernel": ({"lam": 4}, "samples"),
     "smooth boosting": ({"num_leaves": 2, "min_child_samples": 3, "reg_lambda": 4}, "tables"),
     "sharp boosting": ({"num_leaves": 2, "min_child_samples": 3, "learning_rate": 2}, "tables"),
     "forest": ({"leaf": 3, "share": 1.6}, "tables"),
-    "kernel, relabelled": ({"lam": 4}, "tables"),
-    "trees, relabelled": ({"leaf": 2}, "tables"),
+    "kernel, relabelled": ({"lam": 4}, "samples"),
+    "trees, relabelled": ({"leaf": 2}, "samples"),
 }
 CONSTANTS = (
     (bags, "OTHERS_PER_POSITIVE"),
@@ -64,9 +64,17 @@ def ruled(rule: str, seed: int) -> Case:
     return table, RULES[rule](table.rank(pct=True)).to_numpy() ^ (rng.random(6000) < 0.002)
 
 
+def _two_samples(name: str, prior: float) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    samples = draw_samples(name, prior, 100, 0, 1000, DRAW)
+    X, y = samples.training_set("pu")
+    return pd.DataFrame(X), np.r_[np.ones(100, bool), samples.hidden == 1], y == 1
+
+
 @cache
 def _draws(kind: str) -> list[tuple[pd.DataFrame, np.ndarray, np.ndarray]]:
     """Each draw's table, its truth, and its labelled rows."""
+    if kind == "samples":
+        return [_two_samples(*design) for design in product(SETS, PRIORS)]
     cases = {
         "tables": lambda: [ruled(rule, DRAW) for rule in RULES],
         "wide": lambda: [special.needles(*shape, DRAW) for shape in [(2, 2), (30, 0.5)]] * 2,
@@ -156,3 +164,8 @@ def belief() -> str:
         }
         rows.append({"Constant": f"`{name}` = {value:g}", **gains})
     return markdown(rows)
+
+
+if __name__ == "__main__":
+    print("Points of average precision gained:", ranking(), sep="\n\n")
+    print("\nPoints by which the prior's error falls:", belief(), sep="\n\n")
