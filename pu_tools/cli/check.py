@@ -8,7 +8,7 @@ import typer
 from pu_lib.errors import InputError
 
 from . import options
-from .console import say
+from .console import say, working
 
 _SAVED_DECIMALS = 9
 
@@ -45,7 +45,8 @@ def check(
 
     from ..report.findings import check_findings
 
-    result = data.fit(options.Aim())
+    with working("Learning"):
+        result = data.fit(options.Aim())
     drawn = result.draw_checks(rows, learning.seed)
     chances = np.fmin(given.chances, data.in_file_order(drawn))
     notes = opened.write({chance: chances} | copied, out, writing.verbatim)

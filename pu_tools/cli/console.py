@@ -11,6 +11,21 @@ def say(message: str) -> None:
 
 
 @contextmanager
+def working(label: str) -> Iterator[None]:
+    """On a terminal, show a spinner and the time so far, for a step of unknown length."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = progress.SpinnerColumn(), label, progress.TimeElapsedColumn()
+    with progress.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as spinner:
+        spinner.add_task(label, total=None)
+        yield
+
+
+@contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a function of (done, total). Without a terminal it prints a line at each tenth."""
     from rich import progress

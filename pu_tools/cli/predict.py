@@ -8,7 +8,7 @@ import typer
 from pu_lib.errors import InputError
 
 from . import options
-from .console import say
+from .console import say, working
 
 
 def predict(
@@ -60,8 +60,10 @@ def predict(
     from ..report.page import page
     from ..report.run import Run
 
-    result = data.fit(aim)
-    listing = batch.listing(result, population, out)
+    with working("Learning"):
+        result = data.fit(aim)
+    with working("Listing the rows, with their reasons"):
+        listing = batch.listing(result, population, out)
     run = Run(
         result,
         listing,

@@ -36,6 +36,14 @@ def plain(pu, tmp_path_factory):
     return pd.read_csv(io.StringIO(pu("predict", path, "--label", "fraud").stdout))
 
 
+def test_a_terminal_shows_progress_and_gets_the_same_table(predict, plain, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    written, messages = predict(TABLE)
+    assert re.search(r"Learning .*\d:\d\d:\d\d", messages)
+    assert written.equals(plain)
+
+
 def test_the_shortlist_its_ranks_and_its_reasons(plain):
     assert list(plain) == [*TABLE, "probability", "selected", "rank", "reasons"]
     known, rest = plain[:50], plain[50:].sort_values("rank")
