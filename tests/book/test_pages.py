@@ -103,7 +103,8 @@ def test_a_figure_enlarges_on_a_phone(visit):
 
 def test_the_readme_counts_the_verdicts_as_the_book_does(site):
     claims = site.article("chapters/claims.html")
-    claims.find(id="part-iii").decompose()  # the README counts the two papers' claims
+    for ours in "part-i-beyond-the-first-paper", "part-iii":  # the README counts the papers' claims
+        claims.find(id=ours).decompose()
     verdicts = "holds", "holds-once-corrected", "mostly-reproduced", "not-reproduced"
     counts = [len(claims.select(f".claim.{verdict}")) for verdict in verdicts]
     sentence = re.search(r"Of \d+ claims[^.]*", (ROOT / "README.md").read_text("utf-8"))[0]

@@ -23,7 +23,7 @@ def test_a_bug_is_not_blamed_on_the_input(pu, monkeypatch, error, status):
     def fail(*arguments):
         raise error("the cause")
 
-    monkeypatch.setattr("pu_tools.cli.plan._describe", fail)
+    monkeypatch.setattr("pu_tools.cli.plan._verdict", fail)
     result = pu(*PLAN)
     assert result.exit_code == status
     assert "the cause" in result.stderr

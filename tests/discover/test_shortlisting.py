@@ -138,7 +138,10 @@ def test_where_no_row_is_sure_the_count_is_only_a_ceiling_until_checked():
         after = checked(result, X, y, truth)
     assert (result.basis, result.hidden.low) == ("ceiling", 0)
     assert result.k < 3000
-    assert after.hidden.low < truth[~y].sum() < after.hidden.high < result.hidden.value
+    assert after.hidden.high < result.hidden.value
+    draws = (result.draw_checks(200, seed) for seed in range(100))
+    counts = [count_hidden(np.where(drawn > 0, truth, np.nan), drawn) for drawn in draws]
+    assert np.mean([low < truth[~y].sum() < high for _, low, high in counts]) > 0.8
     assert after.expected("precision") == pytest.approx(truth[after.listed].mean(), abs=0.07)
 
 

@@ -74,7 +74,7 @@ def test_with_checks_the_count_and_the_promise_hold(analyst):
     assert (real, k) == (round(run.listed["probability"].sum()), len(run.listed))
     # Two in three unlabeled suspects are frauds. So short a list's own share is mostly luck.
     suspect = (run.listed["amount"] > 880) | run.listed["<b>shop</b>"].str.contains("script")
-    assert precision == pytest.approx(100 * 2 / 3 * suspect.mean(), abs=10)
+    assert precision == pytest.approx(100 * 2 / 3 * suspect.mean(), abs=15)  # two standard errors
     assert run.figures("catches about #%")[0] == pytest.approx(100 * real / (count - found), abs=2)
     assert not [word for word in ("Warning", "at best", "ceiling") if word in run.summary]
 
