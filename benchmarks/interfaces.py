@@ -27,6 +27,7 @@ CALLS = {
     "`PUClassifier`": ("PUClassifier().fit(X, y).predict(X)", 5000),
     "`estimate_prior`": ("estimate_prior(X, y)", 5000),
     "`shortlist`": ("shortlist(X, y)", 5000),
+    "`best_bin`": ("best_bin(eta[y], eta[~y])", 100_000),
     "`Isotron`": ("Isotron().fit(X, y)", 5000),
     "Tuned `Isotron`": ("MetricClassifier(Isotron()).fit(X, y)", 5000),
     "`pav`": ("pav(eta, y)", 100_000),
@@ -69,12 +70,14 @@ def commands() -> str:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.csv")
         files = source, "--out", Path(folder, "out.csv")
+        sheet = "--rows", 20, "--out", Path(folder, "sheet.csv")
         for n in TABLE_ROWS:
             X, y, eta = table(n)
             pd.DataFrame(X.round(3)).add_prefix("x").assign(y=y, p=eta).to_csv(source, index=False)
             rows += [
                 command(f"`pu decide`, {n:,} rows", *PU, "decide", *files, "--probability", "p"),
                 command(f"`pu predict`, {n:,} rows", *PU, "predict", *files, "--label", "y"),
+                command(f"`pu check`, {n:,} rows", *PU, "check", source, *sheet, "--label", "y"),
             ]
     first_uses = {
         "The first ramp fit ever": "RampClassifier(prior=0.5).fit([[0], [1]], [0, 1])",
