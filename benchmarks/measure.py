@@ -29,17 +29,17 @@ class Process(NamedTuple):
     output: str
 
 
-def timed(function: Callable[..., Any], *arguments: Any) -> Timed:
-    start = time.perf_counter()
+def timed(
+    function: Callable[..., Any], *arguments: Any, clock: Callable[[], float] = time.perf_counter
+) -> Timed:
+    start = clock()
     result = function(*arguments)
-    return Timed(time.perf_counter() - start, result)
+    return Timed(clock() - start, result)
 
 
 def cpu_timed(function: Callable[..., Any], *arguments: Any) -> Timed:
     """By this process's own processor time, which other work on the machine does not add to."""
-    start = time.process_time()
-    result = function(*arguments)
-    return Timed(time.process_time() - start, result)
+    return timed(function, *arguments, clock=time.process_time)
 
 
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:

@@ -15,12 +15,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-from selection import N_N, N_P, PRIOR, SIZES, TEST_ROWS
-from threadpoolctl import threadpool_limits
+from selection import N_N, N_P, PRIOR, SIZES, TEST_ROWS, store
 
-from pu_lib import BENCHMARKS, RampClassifierCV
+from pu_lib import RampClassifierCV
 from pu_lib.experiments.protocol import FOLDS, LAMS, WIDTHS, Draw, misclassification_rate
-from pu_lib.files import replacing
 from pu_lib.learn import kernel_map
 
 TABLE = Path(__file__).parent / "results" / "crossings.csv"
@@ -63,15 +61,5 @@ def run_sampling(dataset: str, sampling: int) -> pd.DataFrame:
     return pd.DataFrame([(*key, error(*key)) for key in keys], columns=COLUMNS)
 
 
-def main() -> None:
-    table = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame()
-    for sampling in range(table["sampling"].max() + 1 if len(table) else 0, SAMPLINGS):
-        table = pd.concat([table, *(run_sampling(name, sampling) for name in BENCHMARKS)])
-        with replacing(TABLE) as scratch:
-            table.to_csv(scratch, index=False, float_format="%.4f", lineterminator="\n")
-        print(f"{sampling + 1} of {SAMPLINGS} samplings")
-
-
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    store(TABLE, SAMPLINGS, run_sampling)

@@ -11,6 +11,7 @@ The table is saved after each sampling, and a run that is stopped resumes from t
 table to start again.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -90,15 +91,16 @@ def run_sampling(dataset: str, sampling: int) -> pd.DataFrame:
     )
 
 
-def main() -> None:
-    table = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame()
-    for sampling in range(table["sampling"].max() + 1 if len(table) else 0, SAMPLINGS):
-        table = pd.concat([table, *(run_sampling(name, sampling) for name in BENCHMARKS)])
-        with replacing(TABLE) as scratch:
-            table.to_csv(scratch, index=False, float_format="%.4f", lineterminator="\n")
-        print(f"{sampling + 1} of {SAMPLINGS} samplings")
+def store(path: Path, samplings: int, run: Callable[[str, int], pd.DataFrame]) -> None:
+    """Run each sampling that the table lacks on every benchmark, and save after each."""
+    table = pd.read_csv(path) if path.exists() else pd.DataFrame()
+    with threadpool_limits(1):
+        for sampling in range(table["sampling"].max() + 1 if len(table) else 0, samplings):
+            table = pd.concat([table, *(run(name, sampling) for name in BENCHMARKS)])
+            with replacing(path) as scratch:
+                table.to_csv(scratch, index=False, float_format="%.4f", lineterminator="\n")
+            print(f"{sampling + 1} of {samplings} samplings")
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    store(TABLE, SAMPLINGS, run_sampling)

@@ -1,5 +1,6 @@
 """Argument checks, worded the same way throughout the library."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -77,3 +78,8 @@ def as_generator(random_state: Any) -> np.random.Generator:
         raise InputError(
             f"random_state must be a whole number from 0, a generator or None; got {random_state!r}."
         ) from None
+
+
+def check_labelled_sizes(n_p: float, n_n: float) -> None:
+    if math.isinf(n_p) or math.isinf(n_n):
+        raise InputError("n_p and n_n must be finite; only n_u may be infinite.")

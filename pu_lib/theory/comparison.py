@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from ..errors import InputError
 from .bounds import sample_size_factor
+from .checks import check_labelled_sizes
 
 _TIE = 1 - 1e-12  # a bound must be below this share of PN's to count as tighter
 
@@ -77,8 +77,7 @@ def compare_bounds(prior: float, n_p: float, n_n: float, n_u: float) -> BoundCom
     ('pu', 0.78)
     """
     bounds = {risk: sample_size_factor(risk, prior, n_p, n_n, n_u) for risk in ("pn", "pu", "nu")}
-    if math.isinf(n_p) or math.isinf(n_n):
-        raise InputError("n_p and n_n must be finite; only n_u may be infinite.")
+    check_labelled_sizes(n_p, n_n)
     positive = prior / math.sqrt(n_p)
     negative = (1 - prior) / math.sqrt(n_n)
     unlabeled = 1 / math.sqrt(n_u)

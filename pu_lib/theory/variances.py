@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from ..errors import InputError
-from .checks import check_choice, check_fraction, check_size
+from .checks import check_choice, check_fraction, check_labelled_sizes, check_size
 from .risks import MIXES, SAMPLE_NAMES
 
 _KINDS = tuple(SAMPLE_NAMES.values())
@@ -106,8 +106,7 @@ def compare_variances(
     """
     prior = check_fraction("prior", prior)
     n_p, n_n, n_u = check_size("n_p", n_p), check_size("n_n", n_n), check_size("n_u", n_u)
-    if math.isinf(n_p) or math.isinf(n_n):
-        raise InputError("n_p and n_n must be finite; only n_u may be infinite.")
+    check_labelled_sizes(n_p, n_n)
     price, noise = _by_kind("prices", prices), _by_kind("row_variances", row_variances)
     if all(map(math.isinf, price.values())):
         raise InputError("At least one of the prices must be finite.")
