@@ -1,6 +1,6 @@
 """What a list is for: a metric, a budget of rows, or a profit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -75,7 +75,8 @@ class Goal:
         elif self.gain is not None and self.cost is not None:
             k = int(np.sum(eta * self.gain > self.cost))
         else:
-            k = best_decision(eta, self.metric, self.method).k
+            best = best_decision(eta, self.metric, self.method)
+            return best if best.k else replace(best, utility=self._utility_of_nothing(eta))
         return Decision(ranks(eta) <= k, k, float(self.utilities(eta)[k]))
 
     def utilities(self, eta: ArrayLike) -> np.ndarray:
@@ -96,9 +97,12 @@ class Goal:
         if self.gain is not None and self.cost is not None:
             return np.r_[0, np.cumsum(np.sort(eta)[::-1] * self.gain - self.cost)]
         utilities = expected_utility(eta, self.metric, self.method)
-        missed = max(eta.sum(), 1e-9)  # above 0, so that no ratio is 0/0
-        utilities[0] = as_metric(self.metric).of_counts(0, 0, missed, len(eta) - eta.sum())
+        utilities[0] = self._utility_of_nothing(eta)
         return utilities
+
+    def _utility_of_nothing(self, eta: np.ndarray) -> float:
+        missed = max(eta.sum(), 1e-9)  # above 0, so that no ratio is 0/0
+        return float(as_metric(self.metric).of_counts(0, 0, missed, len(eta) - eta.sum()))
 
 
 def ranks(eta: np.ndarray) -> np.ndarray:

@@ -32,6 +32,12 @@ def test_a_metric_gives_the_best_decision(eta):
     assert Goal("f2").decide(eta).selected.tolist() == best_decision(eta, "f2").selected.tolist()
 
 
+@given(ETA, st.sampled_from(["f1", "gmean", "accuracy", "recall"]))
+def test_a_decision_has_its_entry_of_the_utilities(eta, metric):
+    decision = Goal(metric).decide(eta)
+    assert decision.utility == Goal(metric).utilities(eta)[decision.k]
+
+
 @pytest.mark.parametrize("eta", [[0.1, 0.05], [0, 0], []])
 def test_an_empty_list_is_no_success(eta):
     assert best_decision(eta).utility > 0.85
