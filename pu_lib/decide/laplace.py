@@ -81,6 +81,7 @@ def _sweep(
     Factors near 1 are applied as small decrements, so that rounding does not build up.
     """
     selected, inside, outside = decay[0], decay[1], decay[2]
+    top_constant, top_of_u, top_of_v, top_of_p = top
     live, left_out = len(weight), 0.0
     for p in eta:
         left_out += p
@@ -90,7 +91,7 @@ def _sweep(
             live -= 1
 
     tilted = np.zeros(live)
-    utility[0] = offset + (top[0] + top[3] * left_out) * (weight * transform)[:live].sum()
+    utility[0] = offset + (top_constant + top_of_p * left_out) * (weight * transform)[:live].sum()
     for k in range(1, len(eta) + 1):
         p, inverse, positives = eta[k - 1], 0.0, 0.0
         for j in range(live):
@@ -102,7 +103,7 @@ def _sweep(
             inverse += weight[j] * transform[j]
             positives += weight[j] * transform[j] * tilted[j]
         left_out -= p
-        constant = top[0] + top[2] * k + top[3] * left_out
-        utility[k] = offset + constant * inverse + (top[1] + top[3]) * positives
+        constant = top_constant + top_of_v * k + top_of_p * left_out
+        utility[k] = offset + constant * inverse + (top_of_u + top_of_p) * positives
         while live > 1 and transform[live - 1] < _DEAD:
             live -= 1

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
+from ..errors import InputError, RowError
 from ..theory.checks import as_numbers, check_choice
 from . import counts, taylor
 from .metrics import Metric, MetricLike, as_metric
@@ -209,9 +209,7 @@ def _cut_after(k: int, scores: np.ndarray) -> float:
 def _utilities(ordered: np.ndarray, metric: MetricLike, method: str) -> np.ndarray:
     check_choice("method", method, METHODS)
     metric = _monotone(metric)
-    # If the labels do not enter its denominator, a fraction is linear in them.
-    linear = metric.fraction is not None and not metric.fraction[1, [1, 3]].any()
-    if method == "first-order" or linear or not len(ordered):
+    if method == "first-order" or _is_linear_in_labels(metric) or not len(ordered):
         return np.array(taylor.first_order(ordered, metric))
     if method == "second-order":
         return taylor.second_order(ordered, metric)
@@ -220,6 +218,14 @@ def _utilities(ordered: np.ndarray, metric: MetricLike, method: str) -> np.ndarr
     if laplace.applies(metric):
         return laplace.expected_utility(ordered, metric)
     return counts.expected_utility(ordered, metric)
+
+
+def _is_linear_in_labels(metric: Metric) -> bool:
+    """A fraction is, if they do not enter its denominator. The first order is then exact."""
+    if metric.fraction is None:
+        return False
+    _, of_u, _, of_p = metric.fraction[1]
+    return of_u == of_p == 0
 
 
 def _monotone(metric: MetricLike) -> Metric:
@@ -271,4 +277,4 @@ def _vector(name: str, values: ArrayLike) -> np.ndarray:
 def _refuse(name: str, values: np.ndarray, bad: np.ndarray, wanted: str) -> None:
     if bad.any():
         row = int(bad.argmax())
-        raise InputError(f"Row {row} of {name} (counting from 0) is {values[row]}, not {wanted}.")
+        raise RowError(name, row, f"is {values[row]}, not {wanted}.")
