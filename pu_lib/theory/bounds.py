@@ -109,19 +109,8 @@ def estimation_error_bound(
 
     Parameters
     ----------
-    risk : {"pn", "pu", "nu"}
-        The estimator.
-    prior : float
-        π, the share of positives in the population.
-    n_p, n_n, n_u : float, optional
-        The sizes of the positive, negative and unlabeled samples. Give the two that ``risk`` uses.
-    rademacher : mapping
-        From "p", "n" and "u" to the class's Rademacher complexity on that sample, as
-        :func:`rademacher_complexity` estimates it. Give the two that ``risk`` uses.
-    delta : float
-        The chance, over the draw of the samples, that the bound fails.
-    lipschitz : float
-        The loss's Lipschitz constant: ½ for the ramp.
+    risk, prior, n_p, n_n, n_u, rademacher, delta, lipschitz
+        As in :func:`deviation_bound`.
 
     Returns
     -------
@@ -203,18 +192,10 @@ def simplified_bound(
 
     Parameters
     ----------
-    risk : {"pn", "pu", "nu"}
-        The estimator.
-    prior : float
-        π, the share of positives in the population.
-    n_p, n_n, n_u : float, optional
-        The sizes of the positive, negative and unlabeled samples. Give the two that ``risk`` uses.
+    risk, prior, n_p, n_n, n_u, delta, lipschitz
+        As in :func:`deviation_bound`.
     complexity : float
         That C. For hyperplanes, it is the bound on ‖w‖ times the bound on ‖φ(x)‖.
-    delta : float
-        The chance, over the draw of the samples, that the bound fails.
-    lipschitz : float
-        The loss's Lipschitz constant: ½ for the ramp.
 
     Returns
     -------
