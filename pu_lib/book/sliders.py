@@ -7,12 +7,11 @@ drawing, and a few lines of script that swap in the outline of each curve.
 import hashlib
 import io
 import itertools
-import json
 from collections.abc import Callable, Sequence
-from html import escape
 from importlib.resources import files
 from typing import Any
 
+import jinja2
 import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import HTML
@@ -55,25 +54,18 @@ def movable(
         frames.append([text, shapes])
     plt.close(figure)  # only now, since closing resets the dpi
     shown = [[number(value) for value in grid] for grid in grids]
-    data = json.dumps({"values": shown, "outlines": list(outlines), "frames": frames})
-    controls = "".join(
-        f'<label><span>{escape(label)} = <output>{number(start)}</output></span><input type="range"'
-        f' max="{len(grid) - 1}" value="{grid.index(start)}" autocomplete="off"></label>'
-        for label, grid, start in zip(sliders, grids, initial, strict=True)
-    )
+    starts = [grid.index(value) for grid, value in zip(grids, initial, strict=True)]
     template = files(__package__).joinpath("sliders.html").read_text("utf-8")
-    parts = {
-        "KEY": key,
-        "ALT": escape(alt),
-        "CAPTION": caption and f"<figcaption><p>{escape(caption)}</p></figcaption>",
-        "SENTENCE": escape(sentence),
-        "CONTROLS": controls,
-        "DATA": data.replace("<", r"\u003c"),
-        "DRAWING": "<svg" + drawing.getvalue().partition("<svg")[2],
-    }
-    for name, part in parts.items():
-        template = template.replace(f"@{name}@", part)
-    return HTML(template)
+    page = jinja2.Template(template, autoescape=True).render(
+        key=key,
+        alt=alt,
+        caption=caption,
+        sentence=sentence,
+        drawing="<svg" + drawing.getvalue().partition("<svg")[2],
+        sliders=zip(sliders, shown, starts, strict=True),
+        data={"values": shown, "outlines": list(outlines), "frames": frames},
+    )
+    return HTML(page)
 
 
 def _outline(line: Line2D, figure: Figure) -> str:
