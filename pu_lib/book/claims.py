@@ -1,6 +1,5 @@
 """The claims page, filled in by a real run of tests/claims."""
 
-import ast
 import json
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..paths import ROOT
+from .excerpts import excerpt
 
 TESTS = ROOT / "tests" / "claims"
 
@@ -181,29 +181,6 @@ def _run_tests(folder: Path) -> list[dict[str, Any]]:
 
 
 def _read_check(record: dict[str, Any], folder: Path) -> Check:
-    text = (folder / record["file"]).read_text("utf-8")
-    statements, lines = ast.parse(text).body, text.splitlines()
-    test = next(node for node in statements if record["name"] in _defined(node))
-
-    def source(node: ast.stmt) -> str:
-        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-        return "\n".join(lines[first - 1 : node.end_lineno])
-
-    # A file defines each name before using it, so one pass backwards finds all that the test needs.
-    needed, helpers = _used(test), list[str]()
-    for node in reversed(statements[: statements.index(test)]):
-        if _defined(node) & needed:
-            needed |= _used(node)
-            helpers.insert(0, source(node))
+    source, helpers = excerpt((folder / record["file"]).read_text("utf-8"), record["name"])
     findings = [Finding(**finding) for finding in record["findings"]]
-    return Check(record["file"], record["name"], source(test), helpers, findings)
-
-
-def _defined(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.FunctionDef):
-        return {node.name}
-    return _used(node.targets[0]) if isinstance(node, ast.Assign) else set()
-
-
-def _used(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+    return Check(record["file"], record["name"], source, helpers, findings)
