@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..files import sole_writer
-from ..progress import Progress
+from ..progress import Progress, counter
 from .ledger import Ledger
 from .trials import Failure, Trial
 
@@ -24,24 +24,29 @@ def run_trials(
     """Do the work that the ledger lacks. Return all of its rows, and what failed."""
     if not isinstance(jobs, Integral) or jobs == 0:
         raise InputError(f"jobs must be a number of processes, or -1 for every core; got {jobs!r}.")
-    report = progress or (lambda done, total: None)
-    failures: dict[str, list[Failure]] = {}  # by learner
-
+    failures: list[Failure] = []
     with sole_writer(ledger.table):
         ledger.check_settings()
         todo = _interleaved(_unfinished(trials, ledger))
-        report(0, len(todo))
+        on_draw = counter(progress, len(todo))
+        if progress:
+            progress(0, len(todo))
         if todo:
             with _workers(jobs, scheduler) as parallel, ledger.appending() as save:
-                results = parallel(joblib.delayed(Trial.run)(trial.packed()) for trial in todo)
-                for count, (rows, failed) in enumerate(results, 1):
+                calls = (joblib.delayed(Trial.run)(trial.packed()) for trial in todo)
+                for rows, failed in parallel(calls):
                     save(rows)
-                    for failure in failed:
-                        if failure.learner not in failures:  # tell at once, but only once
-                            _log.warning("%s\nThe run goes on.", failure)
-                        failures.setdefault(failure.learner, []).append(failure)
-                    report(count, len(todo))
-        return ledger.merge(), [failure for own in failures.values() for failure in own]
+                    _warn_of_first_failures(failed, earlier=failures)
+                    failures += failed
+                    on_draw()
+        return ledger.merge(), failures
+
+
+def _warn_of_first_failures(failed: list[Failure], earlier: list[Failure]) -> None:
+    """Tell at once, but only once for each learner."""
+    for failure in failed:
+        if not any(each.learner == failure.learner for each in earlier):
+            _log.warning("%s\nThe run goes on.", failure)
 
 
 def _unfinished(trials: list[Trial], ledger: Ledger) -> Iterator[Trial]:

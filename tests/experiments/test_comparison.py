@@ -192,6 +192,14 @@ def test_a_failure_is_named_and_loses_no_row(tmp_path, caplog):
     assert totals == {3}
 
 
+def test_progress_counts_the_draws_from_zero():
+    calls = []
+    compare(samplings=2, progress=lambda *call: calls.append(call))
+    assert calls == [(0, 2), (1, 2), (2, 2)]
+    with pytest.raises(InputError, match="progress must be a function"):
+        compare(progress=True)
+
+
 def test_a_learner_with_no_row_may_be_mended(tmp_path):
     with pytest.raises(LearnerError):
         compare({"fussy": ("pu", Fussy(least=999))} | TREE, out=tmp_path)
