@@ -131,10 +131,11 @@ def _learner(name: str, pair: Any) -> Learner:
 def _sources(datasets: Any) -> dict[str, Source]:
     if isinstance(datasets, str):
         datasets = [datasets]
-    if not isinstance(datasets, Mapping):
-        names = list(datasets) if isinstance(datasets, Iterable) else []
-        datasets = {name: name for name in names} if all(isinstance(n, str) for n in names) else {}
-    if not datasets:
+    if isinstance(datasets, Iterable) and not isinstance(datasets, Mapping):
+        names = list(datasets)
+        if all(isinstance(name, str) for name in names):
+            datasets = {name: name for name in names}
+    if not (isinstance(datasets, Mapping) and datasets):
         raise InputError("datasets must be a list of benchmarks' names, or a dict {name: (X, y)}.")
     return {_name("data set", name): as_source(data, name) for name, data in datasets.items()}
 

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -105,20 +105,25 @@ def _words(value: Any, within: tuple[int, ...] = ()) -> str:
         case np.ndarray() | pd.Series() | pd.DataFrame() | sparse.sparray() | sparse.spmatrix():
             return f"table {_digest(value)}"
         case set() | frozenset():
-            return f"{{{', '.join(sorted(map(words, value)))}}}"
+            return _in_braces(map(words, value))
         case Mapping():
-            return f"{{{', '.join(sorted(f'{words(k)}: {words(v)}' for k, v in value.items()))}}}"
+            return _in_braces(f"{words(key)}: {words(item)}" for key, item in value.items())
         case partial():
             return f"partial{words([value.func, value.args, value.keywords])}"
     if inspect.isfunction(value):
         return _function_in_words(value, words)
     if inspect.iscode(value):  # a lambda has no name to go by
-        return f"lambda {_hash(words([value.co_code, value.co_consts, value.co_names]).encode())}"
+        body = words([value.co_code, value.co_consts, value.co_names])
+        return f"lambda {_hash(body.encode())}"
     if inspect.ismethod(value):
         return f"{words(value.__self__)}.{value.__name__}"
     if hasattr(value, "__name__"):  # a class, a module or a compiled function
         return value.__name__
     return _object_in_words(value, words)
+
+
+def _in_braces(items: Iterable[str]) -> str:
+    return "{" + ", ".join(sorted(items)) + "}"
 
 
 def _function_in_words(function: Any, words: Callable[[Any], str]) -> str:
@@ -143,7 +148,8 @@ def _digest(X: Any) -> str:
     if sparse.issparse(X):
         cells = sparse.coo_array(X, copy=True)
         cells.sum_duplicates()
-        return _hash(f"{X.shape}{_digest(np.column_stack([*cells.coords, cells.data]))}".encode())
+        triplets = np.column_stack([*cells.coords, cells.data])
+        return _hash(f"{X.shape}{_digest(triplets)}".encode())
     if isinstance(X, np.ndarray) and X.ndim != 2:
         X = X.reshape(len(np.atleast_1d(X)), -1)
     columns = [(str(name), _hash(_bytes(cells))) for name, cells in pd.DataFrame(X).items()]

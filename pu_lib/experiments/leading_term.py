@@ -85,7 +85,8 @@ def _gradient_moments(loss: Loss, line: np.ndarray, label: int) -> tuple[np.ndar
     """E[v] and E[v·vᵀ] on one class, for v = ∇ℓ(g(x)) at a line that lies along the mean."""
     along, _, b = line
     chances, slopes = _chances(line, label), np.diff(loss(_EDGES)) / np.diff(_EDGES)
-    gradients = slopes * np.array([(_SCORES - b) / along, 0 * _SCORES, 1 + 0 * _SCORES])
+    mean_rows = np.broadcast_arrays((_SCORES - b) / along, 0, 1)  # (x, 1), given each score
+    gradients = slopes * np.array(mean_rows)
     square = (gradients * chances) @ gradients.T
     square[1, 1] = chances @ slopes**2  # across the mean, x is standard normal whatever the score
     return gradients @ chances, square

@@ -89,14 +89,7 @@ class Ledger:
     @contextmanager
     def appending(self) -> Iterator[Callable[[list[dict[str, Any]]], None]]:
         """Record the settings and the libraries, and yield a function that saves a draw's rows."""
-        old = self.check_settings()
-        libraries = {"python": platform.python_version()}
-        libraries |= {name: version(name) for name in _LIBRARIES}
-        if libraries not in old["libraries"] or self.settings != old["settings"]:
-            earlier = [each for each in old["libraries"] if each != libraries]
-            record = old | {"settings": self.settings, "libraries": [*earlier, libraries]}
-            with replacing(self.record) as scratch:
-                scratch.write_text(json.dumps(record, indent=2) + "\n")
+        self._update_record()
         self.merge()  # which also clears a half-written last line
         with self.journal.open("a", buffering=1) as journal:
 
@@ -115,6 +108,18 @@ class Ledger:
                     rows.to_csv(scratch, index=False, lineterminator="\n")
             self.journal.unlink()
         return rows
+
+    def _update_record(self) -> None:
+        """It lists each set of libraries that has made rows, the latest last."""
+        old = self.check_settings()
+        libraries = {"python": platform.python_version()}
+        libraries |= {name: version(name) for name in _LIBRARIES}
+        if libraries in old["libraries"] and self.settings == old["settings"]:
+            return
+        others = [each for each in old["libraries"] if each != libraries]
+        record = old | {"settings": self.settings, "libraries": [*others, libraries]}
+        with replacing(self.record) as scratch:
+            scratch.write_text(json.dumps(record, indent=2) + "\n")
 
     def _read_journal(self) -> pd.DataFrame:
         if not self.journal.exists():

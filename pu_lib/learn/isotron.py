@@ -253,13 +253,13 @@ class Isotron(BinaryClassifier):
         whitening = axes / np.sqrt(np.maximum(variances, 1e-9))
         white = standard @ whitening
 
-        self._count_iterations(white, y)
+        self.best_iter_, self.n_iter_ = self._count_iterations(white, y)
         candidates = islice(iterates(white, y), self.best_iter_)
         w, _ = min(candidates, key=lambda iterate: _brier_score(iterate, white, y))
         return whitening @ w / scaler.scale_
 
-    def _count_iterations(self, X: np.ndarray, y: np.ndarray) -> None:
-        """Iterate on most of the rows, until the score on the others stops improving."""
+    def _count_iterations(self, X: np.ndarray, y: np.ndarray) -> tuple[int, int]:
+        """Iterate on most rows until the others' score stalls. Return the best and the last count."""
         shuffled = check_random_state(self.random_state).permutation(len(y))
         by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
         test = by_class[::_HELD_OUT]
@@ -267,14 +267,15 @@ class Isotron(BinaryClassifier):
         if min(y.sum(), len(y) - y.sum()) < _HELD_OUT:  # too few to spare
             train = test = by_class
         centre = X[train].mean(axis=0)
-        unseen, least = X[test] - centre, np.inf
+        unseen = X[test] - centre
+        least, best = np.inf, 0
         for count, iterate in enumerate(iterates(X[train] - centre, y[train]), 1):
             score = _brier_score(iterate, unseen, y[test])
             if score < least:
-                least, self.best_iter_ = score, count
-            if count == min(self.max_iter, self.best_iter_ + _PATIENCE):
+                least, best = score, count
+            if count == min(self.max_iter, best + _PATIENCE):
                 break
-        self.n_iter_ = count
+        return best, count
 
 
 def _brier_score(iterate: tuple[np.ndarray, Link], X: np.ndarray, y: np.ndarray) -> float:

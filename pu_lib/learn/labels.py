@@ -120,6 +120,11 @@ def _distinct(y: np.ndarray, pos_label: Any, blank_is_unlabeled: bool) -> np.nda
             assert_all_finite(values, input_name="y")
     if blank.any() and values.tolist() == [pos_label]:
         (label,) = values.tolist()
-        nothing = type(label)()  # "", 0 or False
-        values = np.unique([label, nothing if label else type(label)(1)])
+        values = np.unique([label, _another_value(label)])
     return values
+
+
+def _another_value(label: Any) -> Any:
+    """Of the same type: "", 0 or False, unless the label is that itself."""
+    kind = type(label)
+    return kind() if label else kind(1)

@@ -241,7 +241,7 @@ class MetricClassifier(MetaEstimatorMixin, BinaryClassifier):
 
     def _check_same_labels(self, fitted: Any, y: np.ndarray) -> None:
         """An estimator that was fitted before, or has its own ``pos_label``, may disagree."""
-        self.labels_.encode(y)
+        self.labels_.encode(y)  # refuses a label that the estimator does not know
         positive = self.classes_.tolist()[self.labels_.positive_index]
         if self.pos_label not in (None, positive):
             raise InputError(
