@@ -84,6 +84,16 @@ def test_only_the_entry_point_imports_the_tools():
     assert importers == {"pu_lib.__main__"}
 
 
+def test_the_architecture_names_real_files_and_an_afternoon_of_them():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    for name in re.findall(r"`(?:\.\./)?([\w/]+\.py)`", text):
+        assert any(path.match(name) for path in SOURCES), name
+    steps = "\n".join(re.findall(r"(?m)^\| \d+ \|.*", text))
+    files = [PACKAGE / name for name in re.findall(r"`([\w/]+\.py)`", steps)]
+    promised = int(re.search(r"under\s+([\d,]+) lines", text)[1].replace(",", ""))
+    assert 0 < sum(path.read_text("utf-8").count("\n") for path in files) < promised
+
+
 def test_every_imported_library_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = [line for extra in project["optional-dependencies"].values() for line in extra]
