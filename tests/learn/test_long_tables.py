@@ -89,7 +89,7 @@ def test_the_double_hinge_is_exact_on_a_long_table(monkeypatch):
     model = ConvexPUClassifier(0.4, "double_hinge")
     assert near_kinks.pays(2 * len(X), X.shape[1])
     shortcut = model.fit(X, y).coef_
-    monkeypatch.setattr(near_kinks, "pays", lambda n, width: False)
+    monkeypatch.setattr(near_kinks, "_fewest_near", lambda n, width: n)
     assert shortcut == pytest.approx(model.fit(X, y).coef_, abs=1e-5)
 
 

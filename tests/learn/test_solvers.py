@@ -20,18 +20,14 @@ from pu_lib import (
     memory,
 )
 from pu_lib.errors import InputError
-from pu_lib.learn.solvers import cccp, fast, near_kinks
+from pu_lib.learn.solvers import cccp, fast, near_kinks, reference
 from pu_lib.learn.solvers.reference import cvxpy_step
-
-
-def active_set_alone(features, risk):
-    return fast.FastStep(features, risk, fallback=lambda: pytest.fail("It fell back on cvxpy."))
 
 
 @pytest.fixture
 def no_fallback(monkeypatch):
     """So that agreement with cvxpy is the active-set method's own."""
-    monkeypatch.setitem(cccp.SOLVERS, "fast", active_set_alone)
+    monkeypatch.setattr(reference, "cvxpy_hinges", lambda *_: pytest.fail("It fell back on cvxpy."))
 
 
 def convex_objective(X, risk, given_up, lam, w, b):
@@ -45,12 +41,13 @@ def test_a_step_is_exact_for_any_given_up_rows(seed, n, width, ties):
     X = rng.normal(size=(n, width)).round(0 if ties else 9)
     samples = np.r_[1, -1, 0, rng.integers(-1, 2, n - 3)]
     risk = Risk.of("pnu", samples, rng.uniform(0.05, 0.95), rng.choice([-1, 0, 0.3, 1])).fold()
-    ours, reference = active_set_alone(X, risk), cvxpy_step(X, risk)
+    ours, theirs = fast.FastStep(X, risk), cvxpy_step(X, risk)
     for lam in 10 ** rng.uniform(-4, 1, 3):
         problem = X, risk, rng.random(n) < 0.3, lam
         *point, solved = ours(*problem[2:])
-        best = convex_objective(*problem, *reference(*problem[2:])[:2])
+        best = convex_objective(*problem, *theirs(*problem[2:])[:2])
         assert solved
+        assert not ours.screens  # it needed no fallback
         assert convex_objective(*problem, *point) == pytest.approx(best, abs=1e-6)
 
 
@@ -84,14 +81,15 @@ def test_never_worse_than_cccp_from_zero(prior):
     assert np.mean(gains) > (0.02 if prior == 0.95 else 0)
 
 
+@pytest.mark.usefixtures("no_fallback")
 @pytest.mark.parametrize("prior", [0.2, 0.95])
 def test_long_problems_are_solved_exactly_on_the_rows_near_their_kinks(prior, monkeypatch):
     X, y = draw_samples("gaussians", prior, 1000, 5, 9000).training_set("pu")
     risk, rows = Risk.of("pu", y, prior).fold(), np.zeros(len(y), bool)
     assert near_kinks.pays(*X.shape)
-    screened = active_set_alone(X, risk)
+    screened = fast.FastStep(X, risk)
     monkeypatch.setattr(near_kinks, "pays", lambda n, width: False)
-    whole = active_set_alone(X, risk)
+    whole = fast.FastStep(X, risk)
     for _ in range(4):
         w, b, _ = whole(rows, 1e-3)
         assert np.hstack(screened(rows, 1e-3)[:2]) == pytest.approx(np.r_[w, b], abs=1e-5)
@@ -103,6 +101,21 @@ def test_wildly_scaled_columns_still_reach_the_minimum():
     X, y = X[:150] * 10.0 ** (np.arange(20) % 6 - 2), y[:150]
     ours, theirs = (RampClassifier("pn", 0.3, 1e-5, solver=s).fit(X, y) for s in ("fast", "cvxpy"))
     assert ours.objective_ == pytest.approx(theirs.objective_, abs=1e-4)
+
+
+@pytest.mark.parametrize(("n", "width"), [(8000, 5), (3000, 2)])
+def test_noise_on_wild_scales_is_solved_exactly_and_on_few_rows(n, width, monkeypatch):
+    rng, sizes, solve = np.random.default_rng(0), [], reference.cvxpy_hinges
+    monkeypatch.setattr(reference, "cvxpy_hinges", lambda *p: sizes.append(len(p[0])) or solve(*p))
+    X, y = rng.normal(size=(n, width)), rng.random(n) < 0.2
+    risk, scales = Risk.of("pu", y, 0.4).fold(), np.logspace(0, 9, width)
+    mild_scales = np.minimum(scales, 1e4)  # past this a column's penalty is as good as nothing
+    wild, mild = fast.FastStep(X * scales, risk), fast.FastStep(X * mild_scales, risk)
+    for rows in np.zeros(n, bool), risk.sign * X[:, -1] < -1:  # the first answer is a constant
+        reached = convex_objective(X * scales, risk, rows, 1e-3, *wild(rows, 1e-3)[:2])
+        best = convex_objective(X * mild_scales, risk, rows, 1e-3, *mild(rows, 1e-3)[:2])
+        assert reached == pytest.approx(best, abs=1e-7)
+    assert 0 < max(sizes) < n / 2
 
 
 def test_a_free_intercept_is_put_in_the_middle():

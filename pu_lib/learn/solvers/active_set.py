@@ -88,7 +88,7 @@ def descend(
             multiplier = high[i] if side[i] > 0 else low[i]
         _set_dual(rows, dual, pull, i, multiplier)
 
-    for _ in range(1000 + 50 * n):
+    for _ in range(1000 + 50 * len(pinned)):  # ample, unless rounding makes it go in circles
         # Find the direction, the slope of the objective along it, and the longest useful step.
         imbalance = 0.0
         for i in range(n):

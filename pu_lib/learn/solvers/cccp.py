@@ -41,7 +41,7 @@ def _cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
 def _fast_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     from .fast import FastStep
 
-    return FastStep(features, risk, fallback=cache(lambda: _cvxpy_step(features, risk)))
+    return FastStep(features, risk)
 
 
 SOLVERS = {"fast": _fast_step, "cvxpy": _cvxpy_step}

@@ -66,7 +66,7 @@ def _clipped(risk: Risk, scores: np.ndarray, loss: Loss) -> tuple[float, Risk]:
 
 
 def double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Solution:
-    """Exactly: by the active-set method, or by cvxpy where rounding defeats that.
+    """Exactly, as a sum of hinges.
 
     Since ℓ(g) = ℓ(−g) − g, a row costs a linear term plus a multiple of ℓ(−g), and ℓ(−g) is half
     the sum of two hinges, at −1 and at +1. So each row appears twice, with one kink each.
@@ -80,11 +80,6 @@ def double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Solution:
     high = np.tile(risk.positive, 2) / (2 * lam)
     low = -np.tile(risk.negative, 2) / (2 * lam)
     problem = Problem(np.tile(features, (2, 1)), jittered(kinks), low, high)
-    point = near_kinks.solve(problem, problem.origin())
-    if point is None:
-        from .reference import cvxpy_double_hinge
-
-        point = cvxpy_double_hinge(features, risk, lam)
-    w, b = point
+    w, b = near_kinks.solve(problem, problem.origin())
     objective = risk(features @ w + b, LOSSES["double_hinge"]) + lam / 2 * w @ w
     return Solution(w, b - centre @ w, [float(objective)], converged=True)

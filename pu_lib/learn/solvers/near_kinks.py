@@ -13,24 +13,34 @@ from .step import Point
 
 _NEWTON_STEPS = 50  # at most
 _SETTLED = 0.2  # they end when one moves the near rows by this share of their band
+_HAIR = 1e-7  # a row this close to its kink is on both sides, as a whole sample is when w = 0
 
 
 def pays(n: int, width: int) -> bool:
-    """Whether a problem of this shape is long enough to gain by it."""
+    """Whether a problem of this shape is long enough for this to beat the active-set method alone."""
     cost_of_a_pass = n * (width + 10)
     return n > 2 * _fewest_near(n, width) and cost_of_a_pass > 100_000
 
 
-def solve(problem: Problem, start: Point) -> Point | None:
-    """The certified minimum, or None if rounding got in the way."""
+def solve(problem: Problem, start: Point) -> Point:
+    """The minimum, whatever the problem's shape and however its columns are scaled."""
     n, width = problem.X.shape
     n_near = _fewest_near(n, width)
-    while pays(n, width) and n_near < n / 2:
+    while n_near < n / 2:
         start = _approach(problem, start, n_near)
         if point := _solve_on_nearest(problem, start, n_near):
             return point
         n_near *= 2
-    return problem.solve_from(*start)
+    return _solve_whole(problem, start)
+
+
+def _solve_whole(problem: Problem, start: Point) -> Point:
+    """Columns whose scales differ by many orders need an interior-point method's accuracy."""
+    if point := problem.solve_from(*start):
+        return point
+    from .reference import cvxpy_hinges  # slow to import, and seldom needed
+
+    return cvxpy_hinges(*problem)
 
 
 def _approach(problem: Problem, point: Point, n_near: int) -> Point:
@@ -82,13 +92,11 @@ def _solve_on_nearest(problem: Problem, start: Point, n_near: int) -> Point | No
     gap = problem.gaps(*start)
     near = np.abs(gap) <= _band(gap, n_near)
     far_group = 2 * (gap > 0) + (problem.high > 0)  # 0 to 3
+    side = np.where(gap > 0, 1, -1)
     while True:
         own_group = 3 + near.cumsum()
-        point = problem.merged(np.where(near, own_group, far_group)).solve_from(*start)
-        if point is None:
-            return None
-        changed_side = (problem.gaps(*point) > 0) != (gap > 0)
-        crossed = changed_side & ~near
+        point = _solve_whole(problem.merged(np.where(near, own_group, far_group)), start)
+        crossed = (side * problem.gaps(*point) < -_HAIR) & ~near
         if not crossed.any():
             return point
         if crossed.sum() > n_near / 2:

@@ -8,7 +8,7 @@ import cvxpy as cp
 import numpy as np
 
 from ...errors import InputError
-from ...theory.risks import FoldedRisk, Risk
+from ...theory.risks import FoldedRisk
 from .step import Point, Step
 
 _MOST_PARAMETRISED = 3000  # rows; keeping cvxpy's translation takes memory quadratic in them
@@ -34,17 +34,17 @@ def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     return step
 
 
-def cvxpy_double_hinge(features: np.ndarray, risk: Risk, lam: float) -> Point:
-    """The minimiser under the double hinge, found in units that make the columns alike."""
-    scale = np.sqrt(features.var(axis=0) + lam)
+def cvxpy_hinges(X: np.ndarray, target: np.ndarray, low: np.ndarray, high: np.ndarray) -> Point:
+    """The minimum of a ``Problem``, found in units that make the columns alike."""
+    total = np.sum(high - low)
+    scale = np.sqrt(X.var(axis=0) + 1 / total)
     scaled_w, b = cp.Variable(len(scale)), cp.Variable()
-    scores = (features / scale) @ scaled_w + b
-    as_negative = cp.maximum(scores, 0, (1 + scores) / 2)  # as a positive, it is this less g
-    loss = (risk.positive + risk.negative) @ as_negative - risk.positive @ scores
-    problem = cp.Problem(cp.Minimize(loss + lam / 2 * cp.sum_squares(scaled_w / scale)))
+    gaps = target - (X / scale) @ scaled_w - b
+    loss = (low / total) @ gaps + ((high - low) / total) @ cp.pos(gaps)
+    problem = cp.Problem(cp.Minimize(loss + cp.sum_squares(scaled_w / scale) / (2 * total)))
     _solve_quietly(problem)
     if problem.status != cp.OPTIMAL:
-        raise InputError(f"The solver lost its precision at lam={lam:g}. Raise lam.")
+        raise InputError("The solver lost its precision. Standardise the columns, or raise lam.")
     return np.asarray(scaled_w.value) / scale, np.asarray(b.value).item()
 
 
