@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom, mannwhitneyu
 
+from .columns import kinds
+
 _ALIKE = 0.95  # columns whose ranks correlate so well say the same thing
 _BINS = 5, 20  # into which a number's rows are split, for a broad range and for a narrow one
 
@@ -38,7 +40,8 @@ def _of_any_code(codes: np.ndarray, positive: np.ndarray) -> float:
 
 
 def _is_text(column: pd.Series) -> bool:
-    return 2 * column.astype(str).nunique() > len(column)
+    """What the model reads word by word, and whatever else seldom repeats."""
+    return kinds(column.to_frame()) == ["text"] or 2 * column.astype(str).nunique() > len(column)
 
 
 def is_ordered(column: pd.Series) -> bool:

@@ -144,6 +144,14 @@ def test_crowding_is_a_valid_p_value(name):
     assert chance_of_crowding(column, (column.rank(pct=True) > 0.9).to_numpy()) < 1e-9
 
 
+def test_a_minor_text_is_a_reason_although_its_phrases_repeat():
+    X = claims(1800).assign(note=np.tile(claims(600)["note"], 3))
+    large, cash = X["amount"] > 2, X["note"].str.contains("cash")
+    rule = Rule(lambda X: 0.7 * (X["amount"] > 2) + 0.3 * X["note"].str.contains("cash"))
+    reasons = explain(rule, X[large & cash], X, X[large | cash][::8])
+    assert list(reasons.overall) == ["amount", "note"]
+
+
 def test_a_model_with_nothing_to_say_gives_no_reason():
     X = claims(300)
     for rule in (lambda X: np.full(len(X), 0.1)), (lambda X: 0.5 + 0.02 * X["age"]):
