@@ -149,6 +149,11 @@ def test_text_is_never_written_as_a_formula(tmp_path):
     assert written == [("=1+1", "s"), ("007", "s"), ("1.50", "s"), (1.5, "n")]
 
 
+def test_a_sheet_is_ready_to_filter(workbook):
+    sheet = openpyxl.load_workbook(convert(workbook(1, 2, 3), ".xlsx")).active
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:B4")
+
+
 def test_a_cell_gives_what_the_sheet_shows(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
         book.add_worksheet("Notes").write(0, 0, "About this file")

@@ -70,6 +70,8 @@ def write(table: Table, path: Path) -> None:
         for i, row in enumerate(_sheet_rows(table)):
             for j, value in enumerate(row):
                 _write_cell(sheet, i, j, value, formats)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table.cells), len(table.names) - 1)
         book.close()
     path.write_bytes(content.getvalue())
 
