@@ -1,5 +1,7 @@
 """The `pu` command and its subcommands."""
 
+from typing import Annotated
+
 import typer
 
 from . import book, check, decide, plan, predict, reproduce
@@ -18,3 +20,20 @@ for command in book.book, reproduce.reproduce, plan.plan:
 for command in spread(predict.predict), spread(check.check):  # they explain an extra argument
     app.command(context_settings={"allow_extra_args": True})(ending_cleanly()(command))
 app.command()(ending_cleanly()(spread(decide.decide)))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"pu {version('pu-lib')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Declares the options that come before a subcommand."""

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib.metadata import version
 
 import psutil
 import pytest
@@ -28,6 +29,11 @@ def test_a_bug_is_not_blamed_on_the_input(pu, monkeypatch, error, status):
     assert result.exit_code == status
     assert "the cause" in result.stderr
     assert ("a bug in pu" in result.stderr) == ("Traceback" in result.stderr) == (status == 70)
+
+
+def test_a_bug_report_can_name_the_version(pu):
+    result = pu("--version")
+    assert (result.exit_code, result.stdout) == (0, f"pu {version('pu-lib')}\n")
 
 
 def wait_until(condition):
