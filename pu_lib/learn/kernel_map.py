@@ -3,6 +3,7 @@
 from numbers import Integral
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from ..errors import InputError
 from ..memory import free_memory
@@ -48,6 +49,23 @@ def draw_centres(samples: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     rows = np.random.default_rng(0).choice(len(samples), count, replace=False, p=odds / odds.sum())
     own = sample[rows]
     return rows, np.sqrt(sizes[own] / np.bincount(own)[own])
+
+
+def training_map(
+    X: np.ndarray, centres: np.ndarray, factors: np.ndarray, gamma: float | None
+) -> tuple[np.ndarray, float]:
+    """The map of the rows that the centres were drawn from, and its γ: by default, the median's."""
+    distances = squared_distances(X, centres)
+    if is_symmetric := len(centres) == len(X):
+        distances = squareform(distances, checks=False)  # each pair once
+    gamma = gamma or median_gamma(distances)
+    features = gaussian(distances, gamma)
+    if is_symmetric:
+        features = squareform(features)
+        np.fill_diagonal(features, 1)
+    else:
+        features *= factors
+    return features, gamma
 
 
 def squared_distances(X: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -199,10 +199,7 @@ class RiskModel(BinaryClassifier):
         if self.kernel == "gaussian":
             centres, factors = self._draw_centres(samples)
             self.centres_ = X[centres]
-            X = kernel_map.squared_distances(X, self.centres_)
-            self.gamma_ = gamma or kernel_map.median_gamma(X)
-            X = kernel_map.gaussian(X, self.gamma_)
-            X *= factors
+            X, self.gamma_ = kernel_map.training_map(X, self.centres_, factors, gamma)
         solution = self._minimise(X, risk, lam, on_step)
         sign = self.labels_.sign
         self.coef_ = sign * factors * solution.coef

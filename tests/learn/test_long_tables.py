@@ -36,6 +36,14 @@ def test_each_sample_s_centres_stand_for_all_its_rows(marks, wanted):
         assert np.sum(factors[samples[rows] == sample] ** 2) == pytest.approx(marks.count(sample))
 
 
+@given(st.integers(0, 10**6), st.integers(2, 30))
+def test_taking_each_pair_once_gives_the_whole_map_and_its_median(seed, n):
+    rows = np.random.default_rng(seed).integers(-2, 3, (n, 2)).astype(float)  # some coincide
+    features, gamma = kernel_map.training_map(rows, rows, np.ones(n), None)
+    assert gamma == pytest.approx(kernel_map.median_gamma(kernel_map.squared_distances(rows, rows)))
+    assert features == pytest.approx(rbf_kernel(rows, gamma=gamma))
+
+
 def test_a_few_positives_among_many_rows_get_centres():
     samples = np.arange(100_000) < 100
     assert samples[kernel_map.draw_centres(samples, 200)[0]].sum() >= 3  # 0.2 by chance alone

@@ -27,8 +27,8 @@ def solve(problem: Problem, start: Point) -> Point:
     n, width = problem.X.shape
     n_near = _fewest_near(n, width)
     while n_near < n / 2:
-        start = _approach(problem, start, n_near)
-        if point := _solve_on_nearest(problem, start, n_near):
+        start, gap = _approach(problem, start, n_near)
+        if point := _solve_on_nearest(problem, start, gap, n_near):
             return point
         n_near *= 2
     return _solve_whole(problem, start)
@@ -43,8 +43,8 @@ def _solve_whole(problem: Problem, start: Point) -> Point:
     return cvxpy_hinges(*problem)
 
 
-def _approach(problem: Problem, point: Point, n_near: int) -> Point:
-    """Move towards the minimum until the near rows stay near."""
+def _approach(problem: Problem, point: Point, n_near: int) -> tuple[Point, np.ndarray]:
+    """Move towards the minimum until the near rows stay near. Return the point and its gaps."""
     gap = problem.gaps(*point)
     for _ in range(_NEWTON_STEPS):
         band = _band(gap, n_near)
@@ -52,10 +52,11 @@ def _approach(problem: Problem, point: Point, n_near: int) -> Point:
             point, moved = _newton_step(problem, point, gap, band)
         except np.linalg.LinAlgError:  # columns of wildly different scales
             break
-        if np.abs(moved[np.abs(gap) <= band]).mean() < _SETTLED * band:
-            break
+        settled = np.abs(moved[np.abs(gap) <= band]).mean() < _SETTLED * band
         gap -= moved
-    return point
+        if settled:
+            break
+    return point, gap
 
 
 def _newton_step(
@@ -87,9 +88,8 @@ def _newton_step(
     return (w + step * dw, b + step * db), step * change
 
 
-def _solve_on_nearest(problem: Problem, start: Point, n_near: int) -> Point | None:
+def _solve_on_nearest(problem: Problem, start: Point, gap: np.ndarray, n_near: int) -> Point | None:
     """None if too many of the far rows change side."""
-    gap = problem.gaps(*start)
     near = np.abs(gap) <= _band(gap, n_near)
     far_group = 2 * (gap > 0) + (problem.high > 0)  # 0 to 3
     side = np.where(gap > 0, 1, -1)
