@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap, gmean
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedShuffleSplit
 from sklearn.svm import SVC
 
 from pu_lib import BENCHMARKS, RampClassifier, RampClassifierCV, Samples, draw_samples
@@ -26,6 +26,7 @@ from .measure import (
     fresh,
     markdown,
     ratios,
+    seconds,
     times,
     with_error,
 )
@@ -36,16 +37,16 @@ PRIORS = 0.05, 0.2, 0.5, 0.8, 0.95
 LAMS = 1e-1, 1e-3, 1e-5
 LINEAR_PROBLEMS = 30
 DRAWS_A_SET = 2
-# Rows: the data sets, and the draws from each. The search was tuned on banana, phoneme, waveform
-# and spambase, and past 500 rows, where that matters, none of them is here.
+# The data sets at each number of rows. The search was tuned on banana, phoneme, waveform and
+# spambase, and past 500 rows, where that matters, none of them is here.
 SEARCHES = {
-    200: (BENCHMARKS, 1),
-    1000: (("image", "magic", "twonorm"), 6),
-    3000: (("magic", "twonorm"), 2),
-    10_000: (("magic",), 1),
+    200: BENCHMARKS,
+    1000: ("image", "magic", "twonorm"),
+    3000: ("magic", "twonorm"),
+    10_000: ("magic",),
 }
-MOST_EXACT = 3000  # rows; the exact map's exhaustive search takes cubic time
-PATIENCE = 240  # seconds
+PATIENCE = 180  # seconds
+LONG_DRAWS = 4
 CACHE = 1000  # MB, so that SVC can keep its whole kernel matrix
 LONG_ROWS = 10_000, 100_000
 LONG_MODELS = {
@@ -96,21 +97,38 @@ def throughput() -> str:
 def search() -> str:
     _load_solver()
     rows = []
-    for n, (datasets, n_draws) in SEARCHES.items():
-        runs = [[_search(name, n, SEED + i) for i in range(n_draws)] for name in datasets]
-        ours = np.array([draws[0].seconds for draws in runs])
-        theirs = np.array([_svc_search_seconds(name, n) for name in datasets])
-        errors = pd.DataFrame([run.result for draws in runs for run in draws])
-        excess = errors["default"] - errors["exhaustive"]
+    for n, datasets in SEARCHES.items():
+        tables = [pu_samples(name, n, SEED).training_set("pu") for name in datasets]
+        ours = np.array([cpu_timed(RampClassifierCV("pu", 0.5).fit, *t).seconds for t in tables])
+        theirs = np.array([_svc_search_seconds(*table) for table in tables])
         stopped = theirs.max() > PATIENCE
         rows.append(
             {
                 "Rows": f"{n:,}",
                 "Ours": times(ours) if len(ours) > 1 else duration(ours[0]),
                 "Ratio": f"over {min(theirs / ours):.0f}×" if stopped else ratios(theirs / ours),
-                "Draws": len(errors),
-                "Error, %": f"{errors['default'].mean():.1f}",
-                "Above exhaustive": with_error(excess, 2).removesuffix(" ± nan"),
+            }
+        )
+    return markdown(rows)
+
+
+def threads() -> str:
+    """By the wall clock, so it needs two idle cores."""
+    _load_solver()
+    rows = []
+    for n in 200, 1000, 3000:
+        X, y = pu_samples("magic", n, SEED).training_set("pu")
+        one, two = (RampClassifierCV("pu", 0.5, n_jobs=n_jobs) for n_jobs in (1, 2))
+        elapsed = np.array([[seconds(m.fit, X, y) for m in (one, two)] for _ in range(REPEATS)]).T
+        risks = one.cv_results_["ramp"], two.cv_results_["ramp"]
+        same = np.array_equal(*risks, equal_nan=True) and np.array_equal(one.coef_, two.coef_)
+        rows.append(
+            {
+                "Rows": f"{n:,}",
+                "One thread": times(elapsed[0]),
+                "Two threads": times(elapsed[1]),
+                "Ratio": ratios(elapsed[0] / elapsed[1]),
+                "Same result": "yes" if same else "no",
             }
         )
     return markdown(rows)
@@ -118,23 +136,20 @@ def search() -> str:
 
 def long_fit() -> str:
     _load_solver()
-    samples = draw_samples("magic", 0.5, 5000, 5000, 0, SEED)
-    X, y = samples.training_set("pn")
-    ours = partial(RampClassifier, "pn", 0.5, kernel="gaussian")
-    gamma = 1 / (X.shape[1] * X.var())  # SVC's default
-    models = {
-        "`SVC()`": SVC(cache_size=CACHE),
-        **{f"`SVC`, C = {C}": SVC(C=C, cache_size=CACHE) for C in (10, 100)},
-        "Ours, defaults": ours(),
-        **{f"Ours, λ = {lam:.0e}": ours(lam=lam, gamma=gamma) for lam in (1e-3, 1e-4, 1e-5)},
-        "Ours, defaults but every centre": ours(n_centres="all"),
-    }
-    rows = []
-    for name, model in models.items():
-        elapsed = cpu_timed(model.fit, X, y).seconds
-        error = _error(model, samples)
-        rows.append({"Model": name, "Fit": duration(elapsed), "Error, %": f"{error:.1f}"})
-    return markdown(rows)
+    draws = [_long_fits(SEED + i) for i in range(LONG_DRAWS)]
+    elapsed = pd.DataFrame([{name: fit.seconds for name, fit in d.items()} for d in draws])
+    errors = pd.DataFrame([{name: fit.result for name, fit in d.items()} for d in draws])
+    return markdown(
+        [
+            {
+                "Model": name,
+                "Fit": times(elapsed[name]),
+                "Error, %": f"{errors[name].mean():.1f}",
+                "Above `SVC()`": with_error(errors[name] - errors["`SVC()`"], 2),
+            }
+            for name in errors
+        ]
+    )
 
 
 def growth() -> str:
@@ -156,6 +171,16 @@ def long_seconds(model: Any, n: int) -> float:
     truth = np.where(known | (rng.random(n) < model.prior), 1, -1)
     X = rng.normal(size=(n, 50)) + truth[:, None] / np.sqrt(50)
     return cpu_timed(model.fit, X, known).seconds
+
+
+def pu_samples(dataset: str, n: int, seed: int) -> Samples:
+    return draw_samples(dataset, 0.5, n // 9, 0, n - n // 9, seed)
+
+
+def percent_error(model: Any, samples: Samples) -> float:
+    """On the test rows, at a prior of a half."""
+    missed = np.mean(model.decision_function(samples.test_positive) <= 0)
+    return 50 * (missed + np.mean(model.decision_function(samples.test_negative) > 0))
 
 
 def _race(fits: list[Fit]) -> str:
@@ -226,30 +251,29 @@ def _load_solver() -> None:
     RampClassifier(prior=0.5).fit([[0], [1]], [0, 1])
 
 
-def _pu_samples(dataset: str, n: int, seed: int) -> Samples:
-    return draw_samples(dataset, 0.5, n // 9, 0, n - n // 9, seed)
+def _long_fits(seed: int) -> dict[str, Timed]:
+    """Each model's time and test error. A fifth of the training rows choose the settings."""
+    samples = draw_samples("magic", 0.5, 5000, 5000, 0, seed)
+    X, y = samples.training_set("pn")
+    fifth = StratifiedShuffleSplit(1, test_size=0.2, random_state=seed)
+    svc = partial(SVC, cache_size=CACHE)
+    theirs = GridSearchCV(svc(), {"C": [1, 10, 100]}, cv=fifth, refit=False).fit(X, y)
+    ramp = partial(RampClassifier, "pn", 0.5, kernel="gaussian")
+    ours = RampClassifierCV("pn", 0.5, cv=fifth).fit(X, y)
+    models = {
+        "`SVC()`": svc(),
+        "`SVC`, C chosen": svc(**theirs.best_params_),
+        "Ours, defaults": ramp(),
+        "Ours, λ and γ chosen": ramp(lam=ours.lam_, gamma=ours.gamma_),
+    }
+    return {
+        name: Timed(cpu_timed(model.fit, X, y).seconds, percent_error(model, samples))
+        for name, model in models.items()
+    }
 
 
-def _error(model: Any, samples: Samples) -> float:
-    """In percent, at a prior of a half."""
-    missed = np.mean(model.decision_function(samples.test_positive) <= 0)
-    return 50 * (missed + np.mean(model.decision_function(samples.test_negative) > 0))
-
-
-def _search(dataset: str, n: int, seed: int) -> Timed:
-    """The default search's time, with its test error and the exhaustive search's."""
-    samples = _pu_samples(dataset, n, seed)
-    X, y = samples.training_set("pu")
-    elapsed, default = cpu_timed(RampClassifierCV("pu", 0.5).fit, X, y)
-    n_centres = "all" if n <= MOST_EXACT else "auto"
-    exhaustive = RampClassifierCV("pu", 0.5, n_centres=n_centres, exhaustive=True).fit(X, y)
-    errors = {"default": _error(default, samples), "exhaustive": _error(exhaustive, samples)}
-    return Timed(elapsed, errors)
-
-
-def _svc_search_seconds(dataset: str, n: int) -> float:
+def _svc_search_seconds(X: np.ndarray, y: np.ndarray) -> float:
     """It is stopped after the first fit that ends past ``PATIENCE``."""
-    X, y = _pu_samples(dataset, n, SEED).training_set("pu")
     gammas = np.multiply(GAMMA_FACTORS, kernel_map.median_gamma(kernel_map.squared_distances(X, X)))
     grid = {"C": np.logspace(-1, 3, 5), "gamma": gammas}
     start = time.process_time()
