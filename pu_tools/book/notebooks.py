@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from .chapter import code_cells
 from .repository import Repository
-from .site import Site, inner_links, resolve
+from .site import Site, by_anchor, inner_links, resolve
 
 _BREAK = "\0"  # on both sides of a code cell's index, while the text is one string
 _ANSWER = -1  # the index of the empty cell that stands for a solution
@@ -42,9 +42,12 @@ def write_all(chapters: dict[str, NotebookNode], site: Site, repository: Reposit
     """Replace the theme's downloads, and write the students' copies to the folder notebooks."""
     (site.folder / "notebooks").mkdir()
     for name, chapter in chapters.items():
-        for folder, solutions in ("_sources/chapters", True), ("notebooks", False):
-            notebook = _notebook(f"chapters/{name}.html", chapter, site, repository, solutions)
-            nbformat.write(notebook, site.folder / folder / f"{name}.ipynb")
+        page = f"chapters/{name}.html"
+        notebook = _notebook(page, chapter, site, repository, solutions=True)
+        nbformat.write(notebook, site.folder / "_sources/chapters" / f"{name}.ipynb")
+        if site.document(page).find("details", class_="solution"):
+            notebook = _notebook(page, chapter, site, repository, solutions=False)
+        nbformat.write(notebook, site.folder / "notebooks" / f"{name}.ipynb")
 
 
 def _notebook(
@@ -106,11 +109,11 @@ def _without_output(cell: NotebookNode) -> NotebookNode:
 
 def _relink(article: Tag, page: str, site: Site, repository: Repository | None) -> list[str]:
     """Make each link work without the book, and return the excerpts that they now point to."""
-    excerpts = {}
+    excerpts, own = {}, by_anchor(article)
     for link in inner_links(article):
         target, anchor = resolve(page, link)
-        cited = site.document(target).find(id=anchor) if anchor else None
-        if target == page and (here := article.find(id=anchor)):
+        cited = site.element(target, anchor) if anchor else None
+        if target == page and (here := own.get(anchor)):
             link["href"] = f"#{anchor}"
             here["data-cited"] = ""
         elif cited and cited.css.match(_QUOTABLE):

@@ -15,6 +15,7 @@ class Site:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._parsed: dict[str, BeautifulSoup] = {}
+        self._anchors: dict[str, dict[str, Tag]] = {}
 
     def document(self, page: str) -> BeautifulSoup:
         if page not in self._parsed:
@@ -23,12 +24,17 @@ class Site:
                 pilcrow.decompose()
         return self._parsed[page]
 
+    def element(self, page: str, anchor: str) -> Tag | None:
+        if page not in self._anchors:
+            self._anchors[page] = by_anchor(self.document(page))
+        return self._anchors[page].get(anchor)
+
     def article(self, page: str) -> Tag:
         """A copy of the page's own text, without the theme around it."""
-        return copy.copy(self.document(page).select("article")[0])
+        return copy.copy(self.document(page).select("article", limit=1)[0])
 
     def title(self, page: str) -> str:
-        return self.document(page).select("article h1")[0].get_text()
+        return self.document(page).select("article h1", limit=1)[0].get_text()
 
     @cached_property
     def front_page(self) -> str:
@@ -52,6 +58,11 @@ def resolve(page: str, link: Tag) -> tuple[str, str]:
     url = urlsplit(str(link["href"]))
     path = posixpath.join(posixpath.dirname(page), unquote(url.path)) if url.path else page
     return posixpath.normpath(path), unquote(url.fragment)
+
+
+def by_anchor(text: Tag) -> dict[str, Tag]:
+    """The first element with each id. A search for each link would read a long page many times."""
+    return {str(element["id"]): element for element in reversed(text.find_all(id=True))}
 
 
 def inner_links(text: Tag) -> list[Tag]:
