@@ -61,7 +61,10 @@ def _stage(root: Path, source: Path, chapters: dict[str, nbformat.NotebookNode])
 
 
 def _run_jupyter_book(source: Path, settings: dict[str, str]) -> Path:
-    program = "from jupyter_book.cli.main import main; main()"
+    program = (
+        "from pu_tools.garbage import collect_seldom; collect_seldom(); "
+        "from jupyter_book.cli.main import main; main()"
+    )
     strict = ["--quiet", "--warningiserror", "--nitpick", "--keep-going"]
     result = subprocess.run(
         [sys.executable, "-c", program, "build", ".", *strict],

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..garbage import collect_seldom
 from . import book, check, decide, plan, predict, reproduce
 from .endings import ending_cleanly
 from .options import spread
@@ -37,3 +38,4 @@ def _common_options(
     ] = False,
 ) -> None:
     """Declares the options that come before a subcommand."""
+    collect_seldom()

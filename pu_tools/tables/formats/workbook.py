@@ -12,9 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 import pyarrow as pa
-import xlsxwriter
 
 from pu_lib.errors import InputError
 
@@ -62,6 +60,8 @@ def check(table: Table, added: int = 0) -> None:
 
 def write(table: Table, path: Path) -> None:
     """Write a table that has passed :func:`check`."""
+    import xlsxwriter  # slow to import, and most tables are not workbooks
+
     content = io.BytesIO()  # so that a full disk is met below, as a plain OSError
     with tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder})
@@ -93,6 +93,8 @@ def _rows(path: Path, content: bytes, column: str | None, sheet: str | None) -> 
 
 
 def _sheets(content: bytes, data_only: bool) -> dict[str, Any]:
+    import openpyxl  # slow to import, like xlsxwriter
+
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some writers state a wrong size
