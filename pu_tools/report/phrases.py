@@ -20,9 +20,10 @@ def phrases(
     if (cells.str.len() > LONGEST).any():
         weights = _word_weights(usual, known)
         cells = cells.map(lambda text: _from_telling_word(text, weights))
+    remarks = _remarks(values, usual.dropna()).tolist()
     return [
         f"{name} = {cell}{remark}" if cell else f"{name} is blank"
-        for cell, remark in zip(map(excerpt, cells), _remarks(values, usual.dropna()), strict=True)
+        for cell, remark in zip(map(excerpt, cells.tolist()), remarks, strict=True)
     ]
 
 

@@ -121,6 +121,7 @@ def _parse(words: pd.Series, mark: str) -> pd.Series:
     plain = rf"[-+]?(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?"
     if words.str.fullmatch(plain).sum() == words.count():
         return _floats(words)
+    words = words.mask(words.str.contains("[a-z]{4}"))  # spares free text the passes below
     divisor = np.where(words.str.endswith("%"), 100, 1)
     words = words.str.replace(rf"{_CURRENCY}|%$|^'", "", regex=True).str.strip()
     words = words.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", regex=True)  # (5) and 5-
