@@ -64,7 +64,7 @@ def test_links_lead_somewhere(site, name):
     for link in inner_links(site.document(name)):
         target, anchor = resolve(name, link)
         assert (site.folder / target).is_file(), link
-        assert not anchor or site.document(target).find(id=anchor), link
+        assert not anchor or site.element(target, anchor), link
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name.startswith("chapters")])
