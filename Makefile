@@ -23,7 +23,7 @@ benchmarks: | $(filter .tools/%,$(UV))
 	$(RUN) --group peers python -m benchmarks $(ARGS)
 
 mutants: | $(filter .tools/%,$(UV))
-	$(RUN) python tests/mutants.py
+	$(RUN) python tests/mutants.py $(ARGS)
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools
