@@ -103,6 +103,15 @@ def test_wildly_scaled_columns_still_reach_the_minimum():
     assert ours.objective_ == pytest.approx(theirs.objective_, abs=1e-4)
 
 
+@pytest.mark.parametrize("solver", ["fast", "cvxpy"])
+def test_stretching_columns_whose_penalty_is_already_nothing_changes_no_fit(solver):
+    rng = np.random.default_rng(0)
+    y, X = rng.random(400) < 0.2, rng.normal(size=(400, 4))
+    mild = RampClassifier(prior=0.5).fit(X * [1, 1e3, 1e4, 1e4], y)
+    wild = RampClassifier(prior=0.5, solver=solver).fit(X * [1, 1e3, 1e9, 1e30], y)
+    assert wild.objective_ == pytest.approx(mild.objective_, abs=1e-5)
+
+
 @pytest.mark.parametrize(("n", "width"), [(8000, 5), (3000, 2)])
 def test_noise_on_wild_scales_is_solved_exactly_and_on_few_rows(n, width, monkeypatch):
     rng, sizes, solve = np.random.default_rng(0), [], reference.cvxpy_hinges

@@ -17,19 +17,20 @@ _ONE_THREAD = Lock()  # the warning filters belong to the whole process
 
 def cvxpy_step(features: np.ndarray, risk: FoldedRisk) -> Step:
     """State the problem once; each step only sets its two parameters."""
-    w, b = cp.Variable(features.shape[1]), cp.Variable()
+    scale = np.maximum(features.std(axis=0) / 100, 1)  # larger columns cost the solver its digits
+    scaled_w, b = cp.Variable(len(scale)), cp.Variable()
     tangent, penalty = cp.Parameter(len(features)), cp.Parameter(nonneg=True)
-    margins = cp.multiply(risk.sign, features @ w + b)
+    margins = cp.multiply(risk.sign, (features / scale) @ scaled_w + b)
     loss = risk.weight @ cp.pos(1 - margins) + tangent @ margins
-    problem = cp.Problem(cp.Minimize((loss + penalty * cp.sum_squares(w)) / 2))
+    problem = cp.Problem(cp.Minimize((loss + penalty * cp.sum_squares(scaled_w / scale)) / 2))
 
     def step(given_up: np.ndarray, lam: float) -> tuple[np.ndarray, float, bool]:
         tangent.value, penalty.value = risk.weight * given_up, lam
-        w.value = None  # so that a failure cannot pass for the last answer
+        scaled_w.value = None  # so that a failure cannot pass for the last answer
         _solve_quietly(problem, ignore_dpp=len(features) > _MOST_PARAMETRISED)
-        if w.value is None or b.value is None:
+        if scaled_w.value is None or b.value is None:
             raise InputError("The solver lost its precision. Standardise the columns of X.")
-        return np.asarray(w.value), np.asarray(b.value).item(), problem.status == cp.OPTIMAL
+        return scaled_w.value / scale, np.asarray(b.value).item(), problem.status == cp.OPTIMAL
 
     return step
 
