@@ -21,7 +21,7 @@ def mismatches(again, stored):
     return np.count_nonzero(~np.isclose(again, stored, atol=1e-4))
 
 
-@pytest.mark.parametrize("name", ["designs", "disputes"])
+@pytest.mark.parametrize("name", ["designs", "disputes", "mixes"])
 def test_the_random_designs(script, name):
     module, stored = script(name)
     draw, key = getattr(module, f"draw_{name}"), ["dataset", "prior", "n_p", "n_n", "n_u"]
