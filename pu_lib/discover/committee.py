@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from ..learn.settings import set_everywhere
 from ..rows import take
 from .encoding import Encoded
 from .screening import telling_columns
@@ -74,8 +75,8 @@ class Committee:
 def _seeded(model: Any, seed: int) -> Any:
     """A fresh copy, with the seed wherever it has none."""
     model = clone(model)
-    unset = [k for k, v in model.get_params().items() if k.endswith("random_state") and v is None]
-    return model.set_params(**dict.fromkeys(unset, seed))
+    set_everywhere(model, {"random_state": seed}, overwrite=False)
+    return model
 
 
 def _score(model: Any, X: Any) -> np.ndarray:

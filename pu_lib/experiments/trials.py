@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
 from threadpoolctl import ThreadpoolController
 
+from ..learn.settings import set_everywhere
 from ..theory.risks import SAMPLES
 from .pool import Pool
 from .sampling import GAUSSIANS, Draw, Samples, Source
@@ -28,7 +28,8 @@ class Learner(NamedTuple):
     def fit(self, draw: Draw, samples: Samples) -> Any:
         """A copy of the model, trained on the samples that its risk uses."""
         model = clone(self.model)
-        _set_everywhere(model, risk=self.risk, prior=draw.prior, random_state=draw.seed() % 2**32)
+        settings = {"risk": self.risk, "prior": draw.prior, "random_state": draw.seed() % 2**32}
+        set_everywhere(model, settings, overwrite=True)
         X, y = samples.training_set(self.risk)
         if self.risk != "pnu":  # some classifiers take no labels but 0 and 1
             y = (y == SAMPLES[self.risk][0]).astype(int)
@@ -154,24 +155,6 @@ def _selected(model: Any, X: Any) -> np.ndarray:
     if not ((answers == 1) | (answers == 0) | (answers == -1)).all():
         raise ValueError("predict must give labels, 1 for a positive and 0 or -1 for a negative.")
     return answers == max(getattr(model, "classes_", [1]))
-
-
-def _set_everywhere(value: Any, **settings: Any) -> None:
-    """Set these parameters wherever they are: in a pipeline's steps, or among a grid's models."""
-    if isinstance(value, type | FrozenEstimator):  # a frozen model is the user's own, not a copy
-        return
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        for item in value:
-            _set_everywhere(item, **settings)
-    elif hasattr(value, "get_params"):
-        parameters = value.get_params(deep=False)
-        _set_everywhere(parameters, **settings)
-        if own := {name: settings[name] for name in settings if name in parameters}:
-            value.set_params(**own)
-    elif hasattr(value, "split") and hasattr(value, "random_state"):  # a splitter
-        value.random_state = settings["random_state"]
 
 
 def _fitted(model: Any, name: str) -> float | bool | None:
