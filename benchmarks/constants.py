@@ -40,8 +40,8 @@ SETTINGS = {
     "smooth boosting": ({"num_leaves": 2, "min_child_samples": 3, "reg_lambda": 4}, "tables"),
     "sharp boosting": ({"num_leaves": 2, "min_child_samples": 3, "learning_rate": 2}, "tables"),
     "forest": ({"leaf": 3, "share": 1.6}, "tables"),
-    "kernel, relabelled": ({"lam": 4}, "samples"),
-    "trees, relabelled": ({"leaf": 2}, "samples"),
+    "kernel, relabelled": ({"lam": 4, "balance": 2}, "samples"),
+    "trees, relabelled": ({"leaf": 2, "balance": 2}, "samples"),
 }
 CONSTANTS = (
     (bags, "OTHERS_PER_POSITIVE"),

@@ -1,10 +1,29 @@
 """One score from several."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-PENALTY = 5.0  # spreads the weight over scorers that are about as good
+PENALTY = 2.5  # spreads the weight over scorers that are about as good
+
+
+class Blend(NamedTuple):
+    """A weighted sum. Call it on scores whose last axis runs over the scorers."""
+
+    weights: np.ndarray
+    offset: float
+
+    @classmethod
+    def learn(cls, scores: np.ndarray, positive: np.ndarray, rows: np.ndarray) -> Self:
+        """Weights from the marked rows. Over all rows, every blend has mean 0 and variance 1."""
+        weights = blend_weights(scores[rows], positive[rows])
+        weights /= (scores @ weights).std() or 1
+        return cls(weights, -float(np.mean(scores @ weights)))
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return scores @ self.weights + self.offset
 
 
 def blend_weights(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:

@@ -5,27 +5,28 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import gen_batches
-from sklearn.utils.class_weight import compute_sample_weight
 
 from ..learn.kernel_map import median_gamma, squared_distances
+from .balance import balancing_weights
 
 CENTRES = 200
 
 
 class MaternRidge(ClassifierMixin, BaseEstimator):
-    """Class-balanced kernel ridge regression, on centres taken from each class (Nyström's method).
+    """Kernel ridge regression, on centres taken from each side (Nyström's method).
 
     The Matérn-3/2 kernel has heavier tails than the Gaussian, so that one width serves: the median
-    distance between the centres. Each class's rows must be in random order.
+    distance between the centres. Each side's rows must be in random order.
     """
 
-    def __init__(self, lam: float = 1e-3) -> None:
+    def __init__(self, lam: float, balance: float = 1) -> None:
         self.lam = lam
+        self.balance = balance
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.centres_ = np.vstack([X[y][: CENTRES // 2], X[~y][:CENTRES]])[:CENTRES]
+        self.centres_ = np.vstack([X[y == 1][: CENTRES // 2], X[y < 1][:CENTRES]])[:CENTRES]
         self.gamma_ = median_gamma(squared_distances(self.centres_, self.centres_))
-        weight = compute_sample_weight("balanced", y) / len(y)
+        weight = balancing_weights(y, self.balance)
         features = self._kernel(X).astype(float)
         mean = weight @ features
         centred = (features - mean) * np.sqrt(weight)[:, None]

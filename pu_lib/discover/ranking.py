@@ -1,14 +1,16 @@
-"""Learning to rank: score out of sample, blend, relabel the likely positives, and blend again."""
+"""Learning to rank: score out of sample, blend, relabel by probability, and blend again."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from sklearn.utils import gen_batches
 
 from ..rows import take
-from .blending import blend_weights
+from .blending import Blend
 from .committee import Committee, Scorer
 from .encoding import Encoded, Encoder
 from .mixture import Mixture
@@ -28,12 +30,19 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranker:
-    """One committee for each bag, and the weights that blend its members. Call it on new rows."""
+    """One committee for each bag, and the blend of its members. Call it on new rows."""
 
     encoder: Encoder
     committees: list[Committee]
-    weights: pd.Series  # by the scorers' names
+    blends: list[Blend]
     cut: float  # rows that one committee scores lower are not shown to the others
+
+    @property
+    def weights(self) -> pd.Series:
+        """Each scorer's mean weight, by its name."""
+        pairs = zip(self.committees, self.blends, strict=True)
+        by_bag = [pd.Series(blend.weights, list(each.members)) for each, blend in pairs]
+        return pd.DataFrame(by_bag).fillna(0).mean()
 
     def __call__(self, table: Any) -> np.ndarray:
         return self.scores(table, np.arange(table.shape[0]), bag=0).averaged
@@ -41,18 +50,18 @@ class Ranker:
     def scores(self, table: Any, rows: np.ndarray, bag: int) -> Scores:
         """By one bag's committee, and by all. It works in blocks, so that memory stays flat."""
         alone, averaged = np.empty((2, len(rows)))
-        others = [committee for k, committee in enumerate(self.committees) if k != bag]
+        others = [k for k in range(len(self.committees)) if k != bag]
         for block in gen_batches(len(rows), int(np.clip(2**21 // table.shape[1], 1000, 20_000))):
             encoded = self.encoder(take(table, rows[block]))
-            alone[block] = averaged[block] = self._blended(self.committees[bag], encoded)
+            alone[block] = averaged[block] = self._blended(bag, encoded)
             if (high := alone[block] > self.cut).any():
                 encoded = encoded[high]
-                rest = sum(self._blended(committee, encoded) for committee in others)
+                rest = sum(self._blended(k, encoded) for k in others)
                 averaged[block][high] = (alone[block][high] + rest) / len(self.committees)
         return Scores(alone, averaged)
 
-    def _blended(self, committee: Committee, rows: Encoded) -> np.ndarray:
-        return committee(rows) @ self.weights.to_numpy()
+    def _blended(self, bag: int, rows: Encoded) -> np.ndarray:
+        return self.blends[bag](self.committees[bag](rows))
 
 
 def learn_ranking(sample: Sample, estimator: Any, seed: int) -> tuple[Ranker, Scores]:
@@ -63,15 +72,18 @@ def learn_ranking(sample: Sample, estimator: Any, seed: int) -> tuple[Ranker, Sc
     targets = [positive[bag] for bag in bags.rows]
     committees, scores = _one_round(sample, committees, scorers, targets, seed)
     if estimator is None:
-        targets = _relabelled(sample, scores @ _weights(sample, scores))
+        targets = _relabelled(sample, _blend(sample, scores)(scores))
         committees, more = _one_round(sample, committees, SECOND_ROUND, targets, seed)
         scores = np.dstack([scores, more])
 
-    weights = _weights(sample, scores)
-    own = Scores(bags.at_home(scores @ weights), bags.averaged(scores @ weights))
-    used = pd.Series(weights, list(committees[0].members))[(weights > 0) | ~weights.any()]
+    # Weights that had seen a fold would lift its labelled positives above its hidden ones.
+    blends = [_blend(sample, scores, left_out=k) for k in range(len(committees))]
+    blended = np.array([blend(its) for blend, its in zip(blends, scores, strict=True)])
+    own = Scores(bags.at_home(blended), bags.averaged(blended))
     cut = -np.inf if sample.is_whole else np.quantile(own.alone[~positive], 1 - _CLOSER_LOOK)
-    return Ranker(sample.encoder, [each.only(used.index) for each in committees], used, cut), own
+    for k in range(len(committees)):
+        committees[k], blends[k] = _pruned(committees[k], blends[k])
+    return Ranker(sample.encoder, committees, blends, cut), own
 
 
 def _one_round(
@@ -89,28 +101,36 @@ def _one_round(
     return grown, np.array(scores)
 
 
-def _weights(sample: Sample, scores: np.ndarray) -> np.ndarray:
-    once = sample.counts[sample.rows]
-    return blend_weights(sample.bags.at_home(scores)[once], sample.sides.positive[once])
+def _blend(sample: Sample, scores: np.ndarray, left_out: int | None = None) -> Blend:
+    rows = sample.counts[sample.rows] & (sample.bags.home != left_out)
+    return Blend.learn(sample.bags.at_home(scores), sample.sides.positive, rows)
+
+
+def _pruned(committee: Committee, blend: Blend) -> tuple[Committee, Blend]:
+    """Without the scorers that have no weight, unless none has any."""
+    used = (blend.weights > 0) | ~blend.weights.any()
+    names = list(compress(committee.members, used))
+    return committee.only(names), blend._replace(weights=blend.weights[used])
 
 
 def _relabelled(sample: Sample, scores: np.ndarray) -> list[np.ndarray]:
-    """For each bag, its positives and those of its unlabeled rows that are probably positive too.
+    """Each bag's targets: 1 for a positive, and for an unlabeled row its chance of being one.
 
-    That bag's own scorers pick them, so the second round has not seen the fold left out either. Only
-    the blend's few weights, and the share to relabel, come from all the folds.
+    That bag's own scorers put its rows in order, so the second round has not seen the fold left out
+    either. Only the blend's few weights, and the probability at each rank, come from all the folds.
     """
     sides, alone = sample.sides, sample.bags.at_home(scores)
-    p, u = sides.labelled & sample.counts[sample.rows], alone[sides.unlabeled]
+    p, u = sides.labelled & sample.counts[sample.rows], np.sort(alone[sides.unlabeled])
     if not len(u):
         return [sides.positive[bag] for bag in sample.bags.rows]
     mixture = Mixture(alone[p], u, sample.groups[sample.rows][p])
-    share = np.mean(mixture.calibration(mixture.prior().value, u)(u) > 0.5)
+    eta = mixture.calibration(mixture.prior().value, u)(u)
     targets = []
     for bag, its_scores in zip(sample.bags.rows, scores, strict=True):
-        candidates = pd.Series(its_scores[bag]).where(sides.unlabeled[bag])
-        likely = candidates.rank(ascending=False, pct=True) < share
-        targets.append(sides.positive[bag] | likely.to_numpy())
+        target, unlabeled = sides.positive[bag].astype(float), sides.unlabeled[bag]
+        places = (rankdata(its_scores[bag][unlabeled]) - 0.5) / unlabeled.sum()
+        target[unlabeled] = eta[(places * len(eta)).astype(int)]
+        targets.append(target)
     return targets
 
 

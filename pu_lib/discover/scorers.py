@@ -51,10 +51,13 @@ FIRST_ROUND = {
     "sharp boosting": Scorer(_SHARP, "narrow"),
     "forest": Scorer(Trees(count=25, splitter="best", leaf=3, share=0.6), "narrow"),
 }
-# Relabelled rows are less noisy, so these fit more closely.
+# Relabelled rows are less noisy, so these fit more closely. The hidden positives now count, so the
+# labelled ones need less weight.
 SECOND_ROUND = {
-    "kernel, relabelled": Scorer(MaternRidge(lam=3e-4), "narrow"),
-    "trees, relabelled": Scorer(Trees(count=20, splitter="random", leaf=2, share=1.0), "narrow"),
+    "kernel, relabelled": Scorer(MaternRidge(lam=3e-4, balance=0.5), "narrow"),
+    "trees, relabelled": Scorer(
+        Trees(count=20, splitter="random", leaf=2, share=1.0, balance=0.5), "narrow"
+    ),
 }
 
 

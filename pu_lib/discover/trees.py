@@ -7,31 +7,38 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_sample_weight
 
 from ..learn.folds import Seed
+from .balance import balancing_weights
 
 MOST_ROWS = 6000  # for one tree, for speed
 
 
 class Trees(ClassifierMixin, BaseEstimator):
-    """The mean of class-balanced trees, each grown on a ``share`` of the rows.
+    """The mean of regression trees, each grown on a ``share`` of the rows.
 
     With ``splitter="best"`` it is a random forest, and with ``"random"`` extra trees.
     """
 
     def __init__(
-        self, count: int, splitter: str, leaf: int, share: float, random_state: Seed = None
+        self,
+        count: int,
+        splitter: str,
+        leaf: int,
+        share: float,
+        balance: float = 1,
+        random_state: Seed = None,
     ) -> None:
         self.count = count
         self.splitter = splitter
         self.leaf = leaf
         self.share = share
+        self.balance = balance
         self.random_state = random_state
 
     @config_context(skip_parameter_validation=True)
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        rng, weight = check_random_state(self.random_state), compute_sample_weight("balanced", y)
+        rng, weight = check_random_state(self.random_state), balancing_weights(y, self.balance)
         X, self.trees_ = np.ascontiguousarray(X, np.float32), []
         for _ in range(self.count):
             rows = rng.permutation(len(y))[: min(int(np.ceil(self.share * len(y))), MOST_ROWS)]
