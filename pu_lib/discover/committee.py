@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -57,7 +58,8 @@ class Committee:
         return replace(self, members={k: self.members[k] for k in self.members if k in names})
 
     def __call__(self, rows: Encoded) -> np.ndarray:
-        scores = [_score(model, self._seen_as(view, rows)) for model, view in self.members.values()]
+        seen_as = cache(partial(self._seen_as, rows=rows))
+        scores = [_score(model, seen_as(view)) for model, view in self.members.values()]
         return np.column_stack(scores).astype(float)
 
     def _seen_as(self, view: View, rows: Encoded) -> Any:

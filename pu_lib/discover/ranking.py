@@ -156,4 +156,4 @@ def equalised(scores: np.ndarray, prints: np.ndarray, labelled: np.ndarray) -> n
     """Equal rows get one score, though a few labelled ones keep apart from the unlabeled."""
     cell = pd.factorize(prints)[0]
     apart = labelled & (np.bincount(cell)[cell] <= _COMMON)
-    return pd.Series(scores).groupby(2 * cell + apart).transform("mean").to_numpy()
+    return pd.Series(scores).groupby([cell, apart]).transform("mean").to_numpy()

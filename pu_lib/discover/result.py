@@ -88,7 +88,9 @@ class Shortlist:
         error, and ``low`` is only what has been found.
     weak : bool
         Whether the features tell almost nothing. A ceiling is then far too high to decide by, so
-        without checks, a prior or ``top``, the list stops at a tenth of the rows.
+        without checks, a prior or ``top``, the list stops at a tenth of the rows. Good features can
+        look the same when most of the unlabeled rows are positive: give the prior, or draw checks.
+        :class:`WeakEvidenceWarning` is another test, of whether the ranking beats chance at all.
     goal : Goal
         The rule that chose the list.
     model : PUClassifier

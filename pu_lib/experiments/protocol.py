@@ -136,6 +136,8 @@ class Minimiser(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        if self.kernel == "linear":  # validating a million rows would take as long as marking them
+            return X @ self.model_.coef_ > -self.model_.intercept_
         return self.model_.decision_function(X) > 0
 
 
