@@ -7,15 +7,16 @@ from scipy.special import ndtri
 from .intervals import LEVEL, Estimate, exact_share
 
 _NOISE = ndtri(0.975)  # standard errors that a difference must exceed to be believed
+_WORTH = 0.5  # of a known positive: close ones raise each other's scores, and hidden ones vary too
 _HIGH_CEILING = 0.4  # from about here, the list with the best F1 is most of the table
 _STRAYS = 0.02  # of the known positives, in the lowest tenth: good features leave fewer there
 _ALIKE = 0.15  # how far from ½ the mean percentile may be, among positives that are called typical
 
 
 def share_of_groups(hits: np.ndarray, groups: np.ndarray) -> Estimate:
-    """The share of hits, with each group as one row."""
+    """The known positives' share of hits, with each group as one row, and the hidden ones' range."""
     means = pd.Series(hits).groupby(groups).mean()
-    return exact_share(means.sum(), len(means))
+    return exact_share(_WORTH * means.sum(), _WORTH * len(means))
 
 
 def auc_noise(n_p: int, n_u: int) -> float:

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def exact_share(hits: float, n: int) -> Estimate:
+def exact_share(hits: float, n: float) -> Estimate:
     """The interval of Clopper and Pearson, which never covers less than it says."""
     low = betaincinv(hits, n - hits + 1, 1 - LEVEL) if hits > 0 else 0
     high = betaincinv(hits + 1, n - hits, LEVEL) if hits < n else 1

@@ -175,7 +175,8 @@ class Shortlist:
         """The share of the known positives that score high enough for the list.
 
         That is its recall of positives like them, and needs no prior. The 90% interval is the
-        binomial one, and copies or rows of one group count once.
+        binomial one for half as many positives, since their scores are not independent and the
+        hidden ones have luck of their own. Copies, or rows of one group, count once.
         """
         if not self.k:
             return Estimate(0.0, 0.0, 0.0)

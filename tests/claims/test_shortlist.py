@@ -31,7 +31,7 @@ def test_the_interval_for_the_recall_is_exact(found):
         usual = min(usual, np.sum(chance * (abs(hits / n - recalls) <= error), 0).min())
     assert usual < 0.5 < 0.9 <= least < 0.92
     found(
-        f"With 5 to 200 known positives, the interval holds the recall with a chance of at least "
+        f"With 5 to 200 known positives, the exact interval holds the recall with a chance of at least "
         f"{least:.3f}. The usual normal interval falls to {usual:.3f}."
     )
 

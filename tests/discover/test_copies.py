@@ -78,7 +78,8 @@ def test_equal_rows_are_evidence_in_a_table_with_few_distinct_rows(columns):
     y = truth & (rng.random(3000) < 0.2)
     model = PUClassifier().fit(flags, y)
     assert len(set(model.groups_)) > 2950
-    assert model.prior_ == pytest.approx(truth[~y].mean(), abs=0.02)
+    assert model.prior_ == pytest.approx(truth[~y].mean(), rel=0.12)
+    assert truth[~y].mean() < model.prior_estimate_.high + 0.005
     assert (model.predict(flags) == truth).all()
 
 

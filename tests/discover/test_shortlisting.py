@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest
+from scipy.stats import beta
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
@@ -55,7 +55,8 @@ def test_without_checks_the_count_has_no_floor(plain):
 
 def test_recall_and_lift_are_those_of_the_hidden_positives(plain):
     listed = TRUTH[plain.listed]
-    exact = binomtest(round(150 * plain.recall.value), 150).proportion_ci(0.9)
+    hits = 75 * plain.recall.value  # each of the 150 known positives counts as a half
+    exact = beta.ppf(0.05, hits, 76 - hits), beta.ppf(0.95, hits + 1, 75 - hits)
     assert plain.recall[1:] == pytest.approx(exact)
     assert plain.recall.value == pytest.approx(listed.sum() / 200, abs=0.1)
     assert plain.lift.value == pytest.approx(listed.mean() / 0.1, rel=0.15)
@@ -154,7 +155,9 @@ def test_checks_expose_and_repair_obvious_labels():
     after = checked(before, X, y, truth)
     assert (after.basis, after.checked, after.typical) == ("checked", 200, False)
     assert after.hidden == count_hidden(after.answers, after.chances)
-    assert after.hidden.low < 900 < after.hidden.high
+    draws = [before.draw_checks(200, seed) for seed in range(100)]
+    counts = [count_hidden(answers_for(chances > 0, truth), chances) for chances in draws]
+    assert sum(low < 900 < high for _, low, high in counts) >= 85
     assert after.probability[~y].sum() == pytest.approx(after.hidden.value)
     assert regret(after, truth) < 0.02
     assert after.expected("precision") == pytest.approx(truth[after.listed].mean(), abs=0.07)
