@@ -21,7 +21,7 @@ from .measure import REPEATS, SEED, Process, duration, fresh, markdown, megabyte
 
 TINY = 60
 PU = "-m", "pu_lib"
-_PATIENCE = 4  # seconds, after which a case is not repeated again
+_PATIENCE = 3  # seconds, after which a case is not repeated again
 
 Result = TypeVar("Result")
 
@@ -36,8 +36,8 @@ CALLS = {
     "`PUClassifier`": ("PUClassifier().fit(X, y).predict(X)", 5000),
     "`estimate_prior`": ("estimate_prior(X, y)", 5000),
     "`shortlist`": ("shortlist(X, y)", 5000),
-    "`shortlist`, text and categories": ("shortlist(records, y)", 2000),
-    "`shortlist`, with answers": ("shortlist(X, y, answers=answers, chances=chances)", 2000),
+    "`shortlist`, text and categories": ("shortlist(records, y)", 1000),
+    "`shortlist`, with answers": ("shortlist(X, y, answers=answers, chances=chances)", 1000),
     "`Shortlist.draw_checks`": ("result.draw_checks(n // 10)", 20_000),
     "`Shortlist`, its figures": (
         "result.recall, result.lift, result.checks_needed(), result.under(0.2)",
@@ -83,9 +83,9 @@ COMMANDS = {
     "`pu check`": ("check numbers.csv --label y --rows 20 --out out.csv", 10_000),
     "`pu predict`": (f"predict numbers.csv {_PREDICT}", 10_000),
     "`pu predict`, text and categories": (f"predict records.csv {_PREDICT}", 2000),
-    "`pu predict --report`": (f"predict numbers.csv --report out.html {_PREDICT}", 2000),
-    "`pu predict --answers`": (f"predict answered.csv --answers found {_PREDICT}", 2000),
-    "`pu predict --apply`": (f"predict earlier.csv --apply numbers.csv {_PREDICT}", 2000),
+    "`pu predict --report`": (f"predict numbers.csv --report out.html {_PREDICT}", 1000),
+    "`pu predict --answers`": (f"predict answered.csv --answers found {_PREDICT}", 1000),
+    "`pu predict --apply`": (f"predict earlier.csv --apply numbers.csv {_PREDICT}", 1000),
 }
 
 
