@@ -15,6 +15,7 @@ import nbformat
 
 from pu_lib.files import replacing
 
+from ..garbage import collect_seldom
 from .chapter import BuildError, Chapter
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -93,4 +94,5 @@ def _run_papermill(target: str, parameters: str) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     _run_papermill(*sys.argv[1:])
