@@ -86,7 +86,6 @@ def _trial(name: str, prior: float, n_p: int, seed: int) -> list[dict[str, Any]]
             "method": method,
             "prior": given,
             "excess": 100 * (weight @ (guess != actual) - floor),
-            "F1": f1_score(actual, guess, sample_weight=weight),
         }
 
     results, naive = [], SVC().fit(X, y)
@@ -139,21 +138,13 @@ def _cases() -> dict[str, pd.DataFrame]:
     }
 
 
-def _by_method(measure: str, digits: int, priors: Iterable[str]) -> str:
+def excess() -> str:
     rows = []
-    for (case, results), prior in product(_cases().items(), priors):
-        methods = results[results["prior"] == prior].groupby("method", sort=False)[measure]
-        cells = {method: with_error(values, digits) for method, values in methods}
+    for (case, results), prior in product(_cases().items(), ["true", "estimated"]):
+        methods = results[results["prior"] == prior].groupby("method", sort=False)["excess"]
+        cells = {method: with_error(values, 1) for method, values in methods}
         rows.append({"Case": case, "Prior": prior} | cells)
     return markdown(rows)
-
-
-def excess() -> str:
-    return _by_method("excess", 1, ["true", "estimated"])
-
-
-def f1() -> str:
-    return _by_method("F1", 2, ["estimated"])
 
 
 def estimates() -> str:

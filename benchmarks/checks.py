@@ -123,7 +123,7 @@ def rivals() -> str:
     rows = []
     for case, results in _cases(_by_table()):
         plain = results.loc[results["method"] == PLAIN, "width"].to_numpy()
-        for method, own in results.groupby("method", sort=False):
+        for method, own in results.query("method != @PLAIN").groupby("method", sort=False):
             rows.append(
                 case
                 | {
@@ -133,17 +133,6 @@ def rivals() -> str:
                     "Width": f"{gmean(own['width'] / plain):.2f}",
                 }
             )
-    return markdown(rows)
-
-
-def each_table() -> str:
-    rows = []
-    for name, results in _by_table().query("method == @OURS").groupby("Table", sort=False):
-        row = {"Table": name}
-        for _, own in results.iterrows():
-            row[f"Worth, {own['Labels']}"] = f"{own['worth']:.1f}×"
-            row[f"Coverage, {own['Labels']}"] = f"{own['covered']:.0%}"
-        rows.append(row)
     return markdown(rows)
 
 

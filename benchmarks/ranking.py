@@ -1,7 +1,6 @@
 """PUClassifier's ranking and its time, against what a user could write in five lines."""
 
 import warnings
-from collections.abc import Iterable
 from functools import cache
 from itertools import product
 from typing import Any
@@ -17,11 +16,13 @@ from threadpoolctl import threadpool_limits
 from pu_lib import PUClassifier
 
 from . import tables
-from .measure import cpu_timed, duration, markdown, ratios, with_error
+from .measure import cpu_timed, markdown, ratios, times, with_error
 from .tables import DEVELOPMENT, LABELLINGS, UNTUNED, out_of_fold
 
 DRAWS = 3
 RIVALS = ["Logistic", "Boosting", "Forest"]
+BEST = "Best of three"
+NOTABLE = 0.02  # a loss in average precision
 
 
 def ours(table: Any, y: np.ndarray) -> np.ndarray:
@@ -74,42 +75,40 @@ def _results() -> pd.DataFrame:
         return pd.DataFrame([_trial(*trial) for trial in trials])
 
 
-def _precision(names: Iterable[str]) -> str:
-    parts = []
-    for labelling, results in _results().groupby("labelling", sort=False):
-        results = results[results["table"].isin(list(names))]
-        best = results.groupby("table")[RIVALS].mean().idxmax(axis=1)
-        results["Best of three"] = [row[best[row["table"]]] for _, row in results.iterrows()]
-        methods = ["Ours", "Best of three", "Blend", "Supervised"]
-        groups = dict(list(results.groupby("table", sort=False)))
-        groups["**Mean**"] = results.groupby("draw")[methods].mean()
-        rows = [
-            {f"{labelling.capitalize()} labels": name}
-            | {m: with_error(draws[m], 3) for m in methods}
-            for name, draws in groups.items()
-        ]
-        parts.append(markdown(rows))
-    return "\n\n".join(parts)
+def _compared() -> pd.DataFrame:
+    """With each table's kind, and the rival whose mean is best on it under each labelling."""
+    results = _results()
+    means = results.groupby(["table", "labelling"])[RIVALS].transform("mean")
+    best = [
+        row[rival] for (_, row), rival in zip(results.iterrows(), means.idxmax(axis=1), strict=True)
+    ]
+    kind = np.where(results["table"].isin(list(UNTUNED)), "untuned", "development")
+    return results.assign(kind=kind, **{BEST: best})
 
 
-def untuned() -> str:
-    return _precision(UNTUNED)
+def precision() -> str:
+    methods = ["Ours", BEST, "Blend", "Supervised"]
+    rows = []
+    for (kind, labelling), results in _compared().groupby(["kind", "labelling"], sort=False):
+        by_draw = results.groupby("draw")[methods].mean()
+        case = {"Tables": kind, "Labels": labelling}
+        rows.append(case | {method: with_error(by_draw[method], 3) for method in methods})
+    return markdown(rows)
 
 
-def development() -> str:
-    return _precision(DEVELOPMENT)
+def losses() -> str:
+    rows = []
+    for (name, labelling), draws in _compared().groupby(["table", "labelling"], sort=False):
+        if (draws[BEST] - draws["Ours"]).mean() > NOTABLE:
+            case = {"Table": name, "Rows": f"{len(tables.load(name)[0]):,}", "Labels": labelling}
+            rows.append(case | {method: with_error(draws[method], 3) for method in ("Ours", BEST)})
+    return markdown(rows)
 
 
 def speed() -> str:
-    rows = []
-    for name, results in _results().groupby("table", sort=False):
-        rows.append(
-            {
-                "Table": name,
-                "Size": "{:,} × {:,}".format(*tables.load(name)[0].shape),
-                "Ours": duration(results["our time"].median()),
-                "The three rivals": duration(results["their time"].median()),
-                "Ratio": ratios(results["their time"] / results["our time"]),
-            }
-        )
-    return markdown(rows)
+    medians = _results().groupby("table")[["our time", "their time"]].median()
+    ours, theirs = medians["our time"], medians["their time"]
+    return (
+        f"Scoring every row of a table takes us {times(ours)} of processor time. "
+        f"The three rivals together take {ratios(theirs / ours)} as long."
+    )
