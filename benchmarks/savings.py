@@ -16,13 +16,14 @@ from pu_lib import RampClassifier, RampClassifierCV
 from .measure import SEED, markdown, with_error
 from .ramp import SEARCHES, percent_error, pu_samples
 
-DRAWS_A_SET = {1000: 6, 3000: 8, 10_000: 3}  # by the number of rows
+DRAWS_A_SET = {1000: 6, 3000: 8, 10_000: 4}  # by the number of rows
+FIRST_DRAW = SEED + 100  # earlier draws led to the number of centres
 
 
 def cost() -> str:
     rows = []
     for n, n_draws in DRAWS_A_SET.items():
-        draws = product(SEARCHES[n], range(SEED, SEED + n_draws))
+        draws = product(SEARCHES[n], range(FIRST_DRAW, FIRST_DRAW + n_draws))
         errors = pd.DataFrame([_errors(name, n, seed) for name, seed in draws])
         rows.append(
             {

@@ -9,19 +9,22 @@ from ..errors import InputError
 from ..memory import free_memory
 
 MAX_CENTRES = 20_000
-_ALL_UP_TO, _FEW_CENTRES = 2000, 200  # what "auto" means
+_ALL_UP_TO, _FEW_CENTRES, _FEWEST_CENTRES = 2000, 400, 200  # what "auto" means
+_LONG = 50_000  # rows; past this, "auto" takes the fewest centres, to save memory
 _MATRICES = 6  # rows × centres arrays alive at once: distances, two maps, Gram, factor, a copy
 
 
-def count_centres(n_centres: int | str, n_rows: int) -> int:
-    """How many centres that setting gives."""
+def count_centres(n_centres: int | str, n_rows: int, rough: bool = False) -> int:
+    """How many centres that setting gives. A ``rough`` map serves only to compare candidates."""
     if isinstance(n_centres, Integral) and int(n_centres) > 0:
         return min(int(n_centres), n_rows)
     if not (isinstance(n_centres, str) and n_centres in ("auto", "all")):
         raise InputError(
             f'n_centres must be "auto", "all" or a whole number from 1, got {n_centres!r}.'
         )
-    return n_rows if n_centres == "all" or n_rows <= _ALL_UP_TO else _FEW_CENTRES
+    if n_centres == "all" or n_rows <= _ALL_UP_TO:
+        return n_rows
+    return _FEWEST_CENTRES if rough or n_rows > _LONG else _FEW_CENTRES
 
 
 def check_size(n_rows: int, n_centres: int, n_maps: int = 1) -> None:

@@ -62,7 +62,7 @@ class RampClassifier(RampModel):
         How many training rows are centres xⱼ of the kernel map. "all" is the exact map, whose
         memory grows with the square of the rows. A number draws that many, with a fixed seed. A
         centre that stands for k rows pays 1/k of the penalty, so ``lam`` keeps its meaning.
-        "auto" is "all" up to 2,000 rows, and 200 beyond.
+        "auto" is "all" up to 2,000 rows, 400 up to 50,000, and 200 beyond.
 
     Attributes
     ----------

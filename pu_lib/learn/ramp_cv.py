@@ -81,7 +81,8 @@ class RampClassifierCV(RampModel):
         The most CCCP steps from each start. Running out gives a ``ConvergenceWarning``.
     n_centres : "auto", "all" or int
         How many rows are centres of the kernel map, as in :class:`RampClassifier`. They are drawn
-        once, and each fold uses those among its training rows.
+        once, and each fold uses those among its training rows. Past 2,000 rows, "auto" draws 200 for
+        the folds, and the refit draws its own.
     exhaustive : bool
         Try every candidate on every fold. Otherwise, past 500 rows, all are tried on the first
         fifth of the folds, and only the best third, or eight if that is more, on the rest. The
@@ -216,7 +217,7 @@ class RampClassifierCV(RampModel):
         if self.kernel == "linear":
             return _Table(rows), [np.nan]
         counted = np.flatnonzero(weights)
-        centres, factors = self._draw_centres(samples[counted], self._threads())
+        centres, factors = self._draw_centres(samples[counted], self._threads(), rough=True)
         column_of = np.full(len(rows), -1)
         column_of[counted[centres]] = np.arange(len(centres))
         distances = kernel_map.squared_distances(rows, rows[counted[centres]])

@@ -211,8 +211,10 @@ class RiskModel(BinaryClassifier):
             self._warn_unconverged("The fit")
         return self
 
-    def _draw_centres(self, samples: np.ndarray, n_maps: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        count = kernel_map.count_centres(self.n_centres, len(samples))
+    def _draw_centres(
+        self, samples: np.ndarray, n_maps: int = 1, rough: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        count = kernel_map.count_centres(self.n_centres, len(samples), rough)
         kernel_map.check_size(len(samples), count, n_maps)
         return kernel_map.draw_centres(samples, count)
 

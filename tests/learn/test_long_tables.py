@@ -72,12 +72,22 @@ def test_the_objective_with_fewer_centres_follows_its_definition():
 
 
 def test_the_default_is_exact_up_to_2000_rows():
-    counts = [kernel_map.count_centres("auto", n) for n in (2000, 2001, 10**6)]
-    assert counts == [2000, 200, 200]
+    counts = [kernel_map.count_centres("auto", n) for n in (2000, 2001, 50_000, 50_001)]
+    assert counts == [2000, 400, 400, 200]
+
+
+def test_the_search_refits_with_more_centres_than_its_folds_had():
+    X, y = draw_samples("gaussians", 0.5, 500, 0, 1600).training_set("pu")
+    grid = {"prior": 0.5, "lams": [1, 0.1], "gammas": [1], "cv": 2}
+    search, few = (RampClassifierCV(**grid, n_centres=n).fit(X, y) for n in ("auto", 200))
+    assert search.cv_results_["ramp"] == pytest.approx(few.cv_results_["ramp"])
+    refit = RampClassifier("pu", 0.5, search.lam_, "gaussian", 1, n_centres=400).fit(X, y)
+    assert search.coef_ == pytest.approx(refit.coef_)
 
 
 @pytest.mark.parametrize("kind", [*LEARNERS, RampClassifierCV])
-def test_memory_grows_only_with_the_rows(kind):
+def test_memory_grows_only_with_the_rows(kind, monkeypatch):
+    monkeypatch.setattr(kernel_map, "_LONG", 4000)
     X, y = draw_samples("gaussians", 0.5, 1000, 0, 4000).training_set("pu")
     settings = {"lams": [1], "gammas": [1], "cv": 2} if kind is RampClassifierCV else {"lam": 1}
     model = kind(prior=0.5, kernel="gaussian", **settings)
