@@ -32,9 +32,10 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For a helper of a hot loop, which may not allocate arrays.
+    """For a helper of a hot loop. It is compiled only for its callers, which saves time.
 
-    Without numba's runtime it does not count the references to its arrays, which can cost more
-    than its work. It is compiled only for its callers; called from Python, it stays Python.
+    numba counts the references to a helper's arrays, which can cost more than its work. It
+    leaves the counting out if no array has its last use in a branch, or in a loop that has two
+    ways out. Helpers are written to that rule.
     """
-    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, **_OPTIONS)(function)

@@ -11,6 +11,8 @@ whose multiplier is outside [low, high]. When there is none, the point is optima
 The same code runs on two forms of the problem. In the feature form, ``rows`` is X and
 ``weights`` is w. In the Gram form, ``rows`` is XXᵀ and ``weights`` is Xw. Either way
 ``weights`` is rowsᵀ·``expansion``.
+
+Some loops run zero times where a branch would be plainer; ``compiling.inlined`` says why.
 """
 
 from typing import NamedTuple
@@ -167,10 +169,8 @@ def duality_gap(
 @inlined
 def _score(rows: np.ndarray, gram: bool, weights: np.ndarray, i: int) -> float:
     """⟨w, xᵢ⟩."""
-    if gram:
-        return weights[i]
-    total = 0.0
-    for j in range(len(weights)):
+    total = weights[i] if gram else 0.0
+    for j in range(0 if gram else len(weights)):
         total += rows[i, j] * weights[j]
     return total
 
@@ -180,9 +180,8 @@ def _set_dual(rows: np.ndarray, dual: np.ndarray, pull: np.ndarray, i: int, valu
     """Set row ``i``'s multiplier, and keep ``pull`` in step."""
     increase = value - dual[i]
     dual[i] = value
-    if increase:
-        for j in range(len(pull)):
-            pull[j] += increase * rows[i, j]
+    for j in range(len(pull) if increase else 0):
+        pull[j] += increase * rows[i, j]
 
 
 @inlined
@@ -207,7 +206,8 @@ def _aim(
     for j in range(len(pull)):
         direction[j] = pull[j] - weights[j]
     _drift(rows, gram, pinned, m, gap, direction, shift, work)
-    for _ in range(4):  # the first round solves the equations, and the others remove its rounding
+    rounds_left = 4  # the first solves the equations, and the others remove its rounding
+    while rounds_left:
         _solve_transposed(factor, work, m)
         along, length = imbalance, 0.0
         for k in range(m):
@@ -222,8 +222,8 @@ def _aim(
         for k in range(m):
             dual[pinned[k]] += work[k]
         _add_rows(rows, pinned, work, m, direction)
-        if _drift(rows, gram, pinned, m, gap, direction, shift, work) < _ON_KINK:
-            break
+        error = _drift(rows, gram, pinned, m, gap, direction, shift, work)
+        rounds_left = 0 if error < _ON_KINK else rounds_left - 1
     for j in range(len(pull)):
         pull[j] = weights[j] + direction[j]
     return shift
