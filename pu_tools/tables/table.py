@@ -104,7 +104,7 @@ def normal(text: str) -> str:
 def listed(values: Iterable[str], most: int = 12) -> str:
     shown = [repr(value[:40]) for value in islice(values, most + 1)]
     if len(shown) > most:
-        shown[most] = "..."
+        shown[most] = "and more"
     return ", ".join(shown)
 
 
