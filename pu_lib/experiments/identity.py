@@ -20,12 +20,11 @@ _IGNORED = {"risk", "prior", "random_state", "n_jobs", "verbose", "memory", "pre
 
 
 def describe_learner(learner: Learner) -> dict[str, Any]:
-    """Its parameters at every depth, with those left at their defaults apart."""
-    chosen = {"risk": learner.risk}
-    defaults: dict[str, str] = {}
-    for path, value, is_default in _parameters("", learner.model):
-        (defaults if is_default else chosen)[path] = value
-    return {"chosen": chosen, "defaults": defaults}
+    """Its parameters at every depth: those chosen, scikit-learn's defaults, and other defaults."""
+    description = {"chosen": {"risk": learner.risk}, "defaults": {}, "sklearn": {}}
+    for path, value, kind in _parameters("", learner.model):
+        description[kind][path] = value
+    return description
 
 
 def is_learner_description(stored: Any) -> bool:
@@ -36,10 +35,12 @@ def is_learner_description(stored: Any) -> bool:
 
 
 def learner_differences(theirs: dict[str, Any], ours: dict[str, Any]) -> list[str]:
-    """A parameter that only one version of a library has is no difference, if left alone."""
-    then, now = (each["defaults"] | each["chosen"] for each in (theirs, ours))
-    chosen, in_both = theirs["chosen"].keys() | ours["chosen"].keys(), then.keys() & now.keys()
-    paths = [path for path in then | now if path in chosen or path in in_both]
+    """Upgrades add, drop and respell defaults. So one that was left alone is a difference only if
+    both sides have it, and it is not scikit-learn's, whose version the folder records.
+    """
+    then, now = (d.get("sklearn", {}) | d["defaults"] | d["chosen"] for d in (theirs, ours))
+    compared = {*theirs["chosen"], *ours["chosen"], *(ours["defaults"].keys() & then.keys())}
+    paths = [path for path in then | now if path in compared]
     if then["class"] != now["class"]:  # which says it all
         paths = ["class"]
     return [
@@ -58,9 +59,10 @@ def describe_source(source: Source) -> str:
     )
 
 
-def _parameters(prefix: str, model: Any) -> Iterator[tuple[str, str, bool]]:
-    """The path, the value and whether it is the default, for a model and the models inside it."""
-    yield f"{prefix}class", type(model).__name__, False
+def _parameters(prefix: str, model: Any) -> Iterator[tuple[str, str, str]]:
+    """The path, the value and the kind of each, for a model and the models inside it."""
+    yield f"{prefix}class", type(model).__name__, "chosen"
+    left_alone = "sklearn" if type(model).__module__.startswith("sklearn.") else "defaults"
     signature = inspect.signature(type(model)).parameters
     for name, value in model.get_params(deep=False).items():
         if name in _IGNORED:
@@ -68,13 +70,13 @@ def _parameters(prefix: str, model: Any) -> Iterator[tuple[str, str, bool]]:
         if _is_model(value):
             yield from _parameters(f"{prefix}{name}__", value)
         elif _is_steps(value):
-            yield prefix + name, _words([(step[0], *step[2:]) for step in value]), False
+            yield prefix + name, _words([(step[0], *step[2:]) for step in value]), "chosen"
             for step in value:
                 yield from _parameters(f"{prefix}{step[0]}__", step[1])
         else:
             words = _words(value)
             is_default = name in signature and words == _words(signature[name].default)
-            yield prefix + name, words, is_default
+            yield prefix + name, words, left_alone if is_default else "chosen"
 
 
 def _is_model(value: Any) -> bool:

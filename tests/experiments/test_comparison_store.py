@@ -88,6 +88,7 @@ def with_mine(X=X, y=IDS % 2):
         ({"datasets": DATASETS | {"banana": (X, IDS % 2)}}, "was the library's banana"),
         ({"datasets": ["banana"]}, "the datasets were"),
         ({"keep": []}, "keep was"),
+        ({"keep": []} | with_ramp(StandardScaler(), ramp()), "keep was .*__lam was"),
     ],
 )
 def test_other_learners_or_data_are_refused_by_name(folder, change, message):
@@ -99,10 +100,19 @@ def test_other_learners_or_data_are_refused_by_name(folder, change, message):
 def test_what_changes_no_row_is_no_difference(folder):
     record = json.loads((folder / "comparison.json").read_text())
     record["settings"]["learners"]["bayes"]["defaults"]["since_removed"] = "1"
+    record["settings"]["learners"]["bayes"]["defaults"]["priors"] = "'an older spelling'"
     (folder / "comparison.json").write_text(json.dumps(record))
     change = with_ramp(StandardScaler(), ramp("pn", prior=0.9, lam=np.float64(0.1)))
     change |= with_mine(X.astype(float).set_index(IDS[::-1]), np.where(IDS % 2, "yes", "no"))
     pd.testing.assert_frame_equal(run(folder, **change), run(None), atol=1e-6)
+
+
+def test_a_changed_default_of_any_other_class_is_refused(folder):
+    record = json.loads((folder / "comparison.json").read_text())
+    record["settings"]["learners"]["ramp"]["defaults"]["rampclassifier__kernel"] = "'gaussian'"
+    (folder / "comparison.json").write_text(json.dumps(record))
+    with pytest.raises(InputError, match="kernel was 'gaussian' and is 'linear'"):
+        run(folder)
 
 
 def scaled_by(factor):
