@@ -111,4 +111,5 @@ def _band(gap: np.ndarray, n_near: int) -> float:
 
 
 def _fewest_near(n: int, width: int) -> int:
-    return 2 * width + 200 + n // 100
+    """At most width + 1 rows end on their kinks. The others are a margin for those that cross."""
+    return width + 200 + n // 100
