@@ -91,10 +91,7 @@ class ComparisonStore(Ledger):
                 found.append(f"the data set {name!r} was {then} and is {now}")
         for name, now in ours["learners"].items():
             changes = learner_differences(theirs["learners"].get(name, now), now)
-            if changes and self._has_rows_of(name, theirs):  # one with no row may be mended
+            # One with no row may be mended. The folder's own settings name its columns.
+            if changes and name in load_comparison(self.table.parent)["learner"].array:
                 found.append(f"in the learner {name!r}, {', '.join(changes)}")
         return found
-
-    def _has_rows_of(self, learner: str, theirs: dict[str, Any]) -> bool:
-        """The folder's own settings name its columns."""
-        return learner in type(self)(self.table.parent, theirs).rows()["learner"].array
