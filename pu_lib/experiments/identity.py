@@ -30,7 +30,7 @@ def describe_learner(learner: Learner) -> dict[str, Any]:
 def is_learner_description(stored: Any) -> bool:
     match stored:
         case {"chosen": {"class": _}, "defaults": dict()}:
-            return True
+            return isinstance(stored.get("sklearn", {}), dict)
     return False
 
 

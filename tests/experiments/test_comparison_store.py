@@ -115,6 +115,14 @@ def test_a_changed_default_of_any_other_class_is_refused(folder):
         run(folder)
 
 
+def test_damaged_defaults_of_scikit_learn_are_refused(folder):
+    record = json.loads((folder / "comparison.json").read_text())
+    record["settings"]["learners"]["bayes"]["sklearn"] = []
+    (folder / "comparison.json").write_text(json.dumps(record))
+    with pytest.raises(InputError, match="is not a record of results"):
+        run(folder)
+
+
 def scaled_by(factor):
     return FunctionTransformer(lambda rows: factor * rows)
 
